@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - bench
+verifyDepsBeforeRun: install
+onlyBuiltDependencies:
+  - better-sqlite3
+  - esbuild

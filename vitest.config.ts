@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    // Generous, because these only catch hangs: no test passes or fails by its speed.
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 30_000, interval: 5 } },
+    execArgv: ["--expose-gc"],
+    maxWorkers: 2,
+    // Node loads the built packages itself, as it does for users.
+    server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
+  },
+});
