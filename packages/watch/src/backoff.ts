@@ -1,0 +1,21 @@
+import { checkMs } from "./arguments.js";
+
+/** Delays between retries. They double from `minMs` up to `maxMs`, less up to half at random. */
+export interface Backoff {
+  readonly minMs: number;
+  readonly maxMs: number;
+}
+
+/** The delay after so many failures in a row, counting from 1. */
+export function backoffMs(backoff: Backoff, failures: number, random: () => number): number {
+  const fullMs = Math.min(backoff.maxMs, backoff.minMs * 2 ** Math.min(failures - 1, 50));
+  return fullMs * (1 - random() / 2);
+}
+
+/** Completes a user's setting from the defaults, and checks it. */
+export function checkBackoff(given: Partial<Backoff> | undefined, defaults: Backoff): Backoff {
+  if (given === undefined) return defaults;
+  const minMs = given.minMs ?? Math.min(defaults.minMs, given.maxMs ?? Infinity);
+  const maxMs = given.maxMs ?? Math.max(defaults.maxMs, minMs);
+  return { minMs: checkMs("backoff.minMs", minMs), maxMs: checkMs("backoff.maxMs", maxMs, minMs) };
+}

@@ -1,0 +1,19 @@
+// Shared by lk's own packages, which are released together. Not part of the public API.
+export {
+  checkChoice,
+  checkCount,
+  checkFunction,
+  checkMs,
+  checkName,
+  invalid,
+} from "./arguments.js";
+export { backoffMs, checkBackoff } from "./backoff.js";
+export { hasCode, messageOf } from "./errors.js";
+export { Fifo } from "./fifo.js";
+export { deepFreeze } from "./freeze.js";
+export { type Deferred, deferred, endsWithin, isThenable } from "./promises.js";
+export { abandoned } from "./resources.js";
+export { detached, type Runnable, Scheduler } from "./scheduler.js";
+export { enter } from "./scope.js";
+export { SharedLog, watchLagged } from "./shared-log.js";
+export { type Feed, type FeedReader, Watcher } from "./watcher.js";

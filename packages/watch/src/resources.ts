@@ -1,0 +1,90 @@
+import type { Clock } from "./clock.js";
+import { LkError, messageOf } from "./errors.js";
+import { endsWithin, isThenable } from "./promises.js";
+
+/** What ends a resource: a function, which may be async, or an object that can be disposed. */
+export type Cleanup = (() => unknown) | Disposable | AsyncDisposable;
+
+/** A scope's hold on one resource. */
+export interface Owned {
+  /** Drops the cleanup without running it, for a resource that ended by itself. Repeatable. */
+  forget(): void;
+}
+
+/** A link in a scope's list, which is what makes adding and forgetting O(1). */
+export class Resource implements Owned {
+  readonly kind: string;
+  readonly cleanup: Cleanup;
+  older: Resource | undefined;
+  newer: Resource | undefined;
+  #list: ResourceList | undefined;
+
+  constructor(list: ResourceList, kind: string, cleanup: Cleanup) {
+    this.kind = kind;
+    this.cleanup = cleanup;
+    this.#list = list;
+    this.older = list.newest;
+    if (this.older !== undefined) this.older.newer = this;
+    list.newest = this;
+  }
+
+  forget(): void {
+    if (this.#list === undefined) return;
+    if (this.newer === undefined) this.#list.newest = this.older;
+    else this.newer.older = this.older;
+    if (this.older !== undefined) this.older.newer = this.newer;
+    this.#list = this.older = this.newer = undefined;
+  }
+}
+
+/** What one scope owns. */
+export class ResourceList {
+  newest: Resource | undefined;
+
+  *[Symbol.iterator](): Iterator<Resource> {
+    for (let next = this.newest; next !== undefined; next = next.older) yield next;
+  }
+
+  /**
+   * Ends everything, newest first and one at a time. Once `timeoutMs` has passed the rest are still
+   * ended, but no longer waited for. Rejects with all that went wrong.
+   */
+  async end(owner: string, clock: Clock, timeoutMs: number): Promise<void> {
+    const deadline = clock.monotonic() + timeoutMs;
+    const errors: unknown[] = [];
+    for (let next = this.newest; next !== undefined; next = this.newest) {
+      try {
+        const result = runCleanup(next.cleanup);
+        if (isThenable(result)) {
+          const ending = Promise.resolve(result);
+          if (await endsWithin(clock, deadline - clock.monotonic(), ending)) await ending;
+          else errors.push(abandoned(owner, next.kind, timeoutMs));
+        }
+      } catch (error) {
+        const nested = error instanceof LkError && next.kind === "scope" && error.errors;
+        errors.push(...(nested || [error]));
+      }
+      next.forget();
+    }
+    if (errors.length === 0) return;
+    const causes = errors.slice(0, 5).map(messageOf).join("; ");
+    const message = `"${owner}" is closed, but ${errors.length} of its cleanups failed: ${causes}`;
+    throw new LkError("LK_CLEANUP_FAILED", message, { cause: errors[0], errors });
+  }
+}
+
+function runCleanup(cleanup: Cleanup): unknown {
+  if (typeof cleanup === "function") return cleanup();
+  return Symbol.asyncDispose in cleanup
+    ? cleanup[Symbol.asyncDispose]()
+    : cleanup[Symbol.dispose]();
+}
+
+/** The report for work that outlived its owner's deadline. */
+export function abandoned(owner: string, kind: string, timeoutMs: number): LkError {
+  return new LkError(
+    "LK_ABANDONED",
+    `A ${kind} of "${owner}" did not end within ${timeoutMs} ms and was abandoned. ` +
+      "Make it stop when its signal aborts, or allow it more time.",
+  );
+}

@@ -1,0 +1,222 @@
+import { setMaxListeners } from "node:events";
+import { checkFunction, checkMs, invalid } from "./arguments.js";
+import { type Clock, systemClock } from "./clock.js";
+import { LkError } from "./errors.js";
+import { deferred } from "./promises.js";
+import { type Cleanup, type Owned, Resource, ResourceList } from "./resources.js";
+import { ScopeTimer, type Timer } from "./timer.js";
+
+/** A scope's settings. A child inherits those that it does not set. */
+export interface ScopeOptions {
+  /** The scope that owns this one. `parent.child(name)` is the usual way to say it. */
+  readonly parent?: Scope;
+  readonly clock?: Clock | undefined;
+  /** A source of numbers in [0, 1), for jitter and ids. */
+  readonly random?: (() => number) | undefined;
+  /** How long `close()` waits for cleanups, all together. Default 5,000. */
+  readonly closeTimeoutMs?: number | undefined;
+  /** Hears failures of watches, timers and tasks. Left out all the way up, they are printed. */
+  readonly onError?: (error: unknown) => void;
+}
+
+/** One live resource in a census. */
+export interface CensusEntry {
+  /** "watch", "timer", "task", "scope", "cleanup", or the kind given to `defer`. */
+  readonly kind: string;
+  /** The path of the scope that owns it. */
+  readonly owner: string;
+}
+
+/** The key of the hook through which an actor learns that a callback is its own work. */
+export const enter: unique symbol = Symbol("enter");
+
+/** The owner of watches, timers, tasks, cleanups and other scopes, all of which end with it. */
+export class Scope implements AsyncDisposable {
+  readonly name: string;
+  readonly clock: Clock;
+  readonly random: () => number;
+  readonly #parent: Scope | undefined;
+  readonly #inParent: Owned | undefined;
+  readonly #closeTimeoutMs: number;
+  readonly #onError: ((error: unknown) => void) | undefined;
+  readonly #resources = new ResourceList();
+  #sealed = false;
+  #closing: Promise<void> | undefined;
+  // Made on demand: a controller weighs more than all the rest of a scope.
+  #controller: AbortController | undefined;
+
+  /** @throws `LK_SCOPE_CLOSED` if the parent is closed. */
+  constructor(name: string, options: ScopeOptions = {}) {
+    const { parent } = options;
+    this.name = name;
+    this.clock = options.clock ?? parent?.clock ?? systemClock;
+    this.random = options.random ?? parent?.random ?? Math.random;
+    const inheritedMs = parent === undefined ? 5_000 : parent.#closeTimeoutMs;
+    this.#closeTimeoutMs = checkMs("closeTimeoutMs", options.closeTimeoutMs ?? inheritedMs);
+    this.#onError = options.onError;
+    this.#parent = parent;
+    this.#inParent = parent?.defer(this, "scope");
+  }
+
+  /** The names from the outermost scope down to this one, joined by "/". */
+  get path(): string {
+    return this.#parent === undefined ? this.name : `${this.#parent.path}/${this.name}`;
+  }
+
+  /** True from the moment that this scope, or one above it, begins to close. */
+  get closed(): boolean {
+    return this.#sealed || this.#parent?.closed === true;
+  }
+
+  /** Aborts as soon as closing begins, before any cleanup. Its reason is `LK_SCOPE_CLOSED`. */
+  get signal(): AbortSignal {
+    if (this.#controller === undefined) {
+      this.#controller = new AbortController();
+      setMaxListeners(0, this.#controller.signal);
+      if (this.#sealed) this.#abort();
+    }
+    return this.#controller.signal;
+  }
+
+  /** Makes a scope that ends with this one, or sooner. @throws `LK_SCOPE_CLOSED` */
+  child(name: string, options: Omit<ScopeOptions, "parent"> = {}): Scope {
+    return new Scope(name, { ...options, parent: this });
+  }
+
+  /**
+   * Registers a cleanup, to run when the scope closes. `kind` is how the census shows it.
+   * @throws `LK_SCOPE_CLOSED`, without running it: the resource is still the caller's to end.
+   */
+  defer(cleanup: Cleanup, kind = "cleanup"): Owned {
+    if (!isCleanup(cleanup)) throw invalid("cleanup", "a function or a disposable", cleanup);
+    if (!this.closed) return new Resource(this.#resources, kind, cleanup);
+    const message = `"${this.path}" is closed and takes no new ${kind}. Check \`closed\` after an await.`;
+    throw new LkError("LK_SCOPE_CLOSED", message);
+  }
+
+  /** Calls `work` once after `ms`, unless cancelled or closed first. A failure goes to `fail`. */
+  after(ms: number, work: () => unknown): Timer {
+    return new ScopeTimer(this, checkMs("ms", ms), false, work);
+  }
+
+  /**
+   * Calls `work` every `ms` until cancelled or closed. Runs never overlap: ticks that pass during
+   * one are skipped. A failure goes to `fail`, and the ticks go on.
+   */
+  every(ms: number, work: () => unknown): Timer {
+    return new ScopeTimer(this, checkMs("ms", ms, 1), true, work);
+  }
+
+  /** Resolves after `ms`. Rejects with `LK_SCOPE_CLOSED` if the scope closes first. */
+  sleep(ms: number): Promise<void> {
+    return new Promise((resolve, reject) => {
+      checkMs("ms", ms);
+      const { signal } = this;
+      // By the signal, because a task that sleeps is waited for before older resources end.
+      const interrupt = (): void => reject(signal.reason);
+      const timer = (): void => {
+        signal.removeEventListener("abort", interrupt);
+        resolve();
+      };
+      new ScopeTimer(this, ms, false, timer);
+      signal.addEventListener("abort", interrupt, { once: true });
+    });
+  }
+
+  /**
+   * Starts `work` now, in the background. Closing aborts the signal and waits for it. A failure
+   * goes to `fail`, unless it comes after the abort, when it is the usual way to stop.
+   */
+  task(work: (signal: AbortSignal) => unknown): void {
+    checkFunction("work", work);
+    const ended = deferred();
+    const owned = this.defer(() => ended.promise, "task");
+    const run = async (): Promise<void> => {
+      try {
+        await this[enter](() => work(this.signal));
+      } catch (error) {
+        owned.forget();
+        if (!this.closed) this.fail(error);
+      }
+      owned.forget();
+    };
+    run().then(ended.resolve, printFailure);
+  }
+
+  /** Reports a failure that has no caller to receive it, to the nearest `onError`. */
+  fail(error: unknown): void {
+    try {
+      if (this.#onError !== undefined) this.#onError(error);
+      else if (this.#parent !== undefined) this.#parent.fail(error);
+      else printFailure(error);
+    } catch (second) {
+      printFailure(error);
+      printFailure(second);
+    }
+  }
+
+  /** Lists what this scope and those below it own, newest first. */
+  census(): CensusEntry[] {
+    const entries: CensusEntry[] = [];
+    const owner = this.path;
+    for (const { kind, cleanup } of this.#resources) {
+      entries.push({ kind, owner });
+      if (kind !== "scope" || !(cleanup instanceof Scope)) continue;
+      for (const entry of cleanup.census()) entries.push(entry);
+    }
+    return entries;
+  }
+
+  /**
+   * Stops all deliveries and aborts the signals here and below, at once. Then runs the cleanups,
+   * newest first, each after the one before has ended. Calling it again gives the same promise.
+   *
+   * Rejects with `LK_CLEANUP_FAILED` once all have run, if any threw or outstayed `closeTimeoutMs`.
+   * Its `errors` has each failure, with `LK_ABANDONED` for one that outstayed.
+   */
+  close(): Promise<void> {
+    if (this.#closing !== undefined) return this.#closing;
+    // Assigned first, because abort listeners and cleanups may call close() again.
+    const closing = deferred();
+    this.#closing = closing.promise;
+    this.#seal();
+    this.#resources
+      .end(this.path, this.clock, this.#closeTimeoutMs)
+      .finally(() => this.#inParent?.forget())
+      .then(closing.resolve, closing.reject);
+    return closing.promise;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** For lk's own packages. */
+  [enter]<T>(work: () => T): T {
+    return this.#parent === undefined ? work() : this.#parent[enter](work);
+  }
+
+  #seal(): void {
+    if (this.#sealed) return;
+    this.#sealed = true;
+    const children: Scope[] = [];
+    for (const { kind, cleanup } of this.#resources) {
+      if (kind === "scope" && cleanup instanceof Scope) children.push(cleanup);
+    }
+    for (const child of children) child.#seal();
+    this.#abort();
+  }
+
+  #abort(): void {
+    this.#controller?.abort(new LkError("LK_SCOPE_CLOSED", `"${this.path}" was closed.`));
+  }
+}
+
+function isCleanup(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value === "function";
+  return Symbol.dispose in value || Symbol.asyncDispose in value;
+}
+
+function printFailure(error: unknown): void {
+  console.error("lk: nothing was listening for this failure:", error);
+}
