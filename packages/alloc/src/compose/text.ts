@@ -1,0 +1,50 @@
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { LkError } from "@lk/watch";
+
+/** The size of the largest Compose or `.env` file. */
+export const MAX_FILE_BYTES = 2 * 1024 * 1024;
+
+/**
+ * Reads a file in any encoding that YAML allows. It stops at the limit, so a pipe is safe too.
+ * @throws `LK_COMPOSE_UNREADABLE`, with the system's error as its cause, or `LK_COMPOSE_INVALID`.
+ */
+export async function readText(path: string): Promise<string> {
+  let bytes: Buffer;
+  try {
+    bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
+  } catch (cause) {
+    const detail = cause instanceof Error ? cause.message : String(cause);
+    const message = `${path} cannot be read (${detail}). Give the path of a readable file.`;
+    throw new LkError("LK_COMPOSE_UNREADABLE", message, { cause });
+  }
+  if (bytes.length > MAX_FILE_BYTES) throw tooLarge(path);
+  return decode(bytes);
+}
+
+/** The error for a file over `MAX_FILE_BYTES`. */
+export function tooLarge(path: string): LkError {
+  const message = `${path} is too large: the most is 2 MiB. Split it into several stacks.`;
+  return new LkError("LK_COMPOSE_INVALID", message);
+}
+
+// Without a byte-order mark the first character is taken to be ASCII, whose zero bytes tell the
+// encoding. Bytes that are not UTF-8 are let through: no name or number may contain them, so they
+// can only be in comments and ignored keys.
+function decode(bytes: Buffer): string {
+  const head = bytes.subarray(0, 4).toString("hex");
+  if (/^(0000feff|000000..)/.test(head)) return decodeUtf32(bytes, false);
+  if (/^(fffe0000|..000000)/.test(head)) return decodeUtf32(bytes, true);
+  if (/^(feff|00)/.test(head)) return new TextDecoder("utf-16be").decode(bytes);
+  if (/^(fffe|..00)/.test(head)) return new TextDecoder("utf-16le").decode(bytes);
+  return new TextDecoder().decode(bytes);
+}
+
+function decodeUtf32(bytes: Buffer, littleEndian: boolean): string {
+  let text = "";
+  for (let at = 0; at + 4 <= bytes.length; at += 4) {
+    const point = littleEndian ? bytes.readUInt32LE(at) : bytes.readUInt32BE(at);
+    text += String.fromCodePoint(point <= 0x10ffff ? point : 0xfffd);
+  }
+  return text;
+}
