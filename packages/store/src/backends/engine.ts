@@ -1,0 +1,160 @@
+import { LkError } from "@lk/watch";
+import {
+  type CommitReply,
+  type CommitRequest,
+  type Fence,
+  LEASES,
+  type LeaseReply,
+  type LeaseRequest,
+  type LogEntry,
+  type LogPage,
+  type Proposal,
+  type Verdict,
+  type Write,
+} from "./backend.js";
+
+const PAGE_ENTRIES = 2_000;
+const PAGE_CHARACTERS = 8 * 1024 * 1024;
+// Far longer than any writer waits for a reply.
+const WRITER_MEMORY_MS = 24 * 60 * 60 * 1000;
+
+export interface LeaseRow {
+  readonly holder: string | null;
+  readonly term: number;
+  readonly expiresAt: number;
+}
+
+/** A writer's last commit, kept so that a lost reply can be given again. */
+export interface WriterRow {
+  readonly sequence: number;
+  readonly verdicts: readonly Verdict[];
+  readonly at: number;
+}
+
+/** Plain storage. The caller makes each use of the engine atomic. */
+export interface Tables {
+  /** The newest revision, and the one after which the log is complete. */
+  bounds(): { readonly head: number; readonly floor: number };
+  setHead(head: number): void;
+  /** A record's version, or 0. */
+  version(collection: string, key: string): number;
+  /** Changes the record and appends to the log. */
+  write(entry: LogEntry): void;
+  log(after: number): Iterable<LogEntry>;
+  /** Drops the log up to `floor`, and the writers last heard before `writersBefore`. */
+  compact(floor: number, writersBefore: number): void;
+  lease(name: string): LeaseRow | undefined;
+  setLease(name: string, row: LeaseRow): void;
+  writer(id: string): WriterRow | undefined;
+  setWriter(id: string, row: WriterRow): void;
+}
+
+/** The rules of commits and leases, shared by the backends that run inside this process. */
+export class Engine {
+  readonly #tables: Tables;
+  readonly #retainRevisions: number;
+
+  constructor(tables: Tables, retainRevisions: number) {
+    this.#tables = tables;
+    this.#retainRevisions = retainRevisions;
+  }
+
+  tail(after: number): LogPage {
+    const { head, floor } = this.#tables.bounds();
+    if (after < floor) return { head, through: after, entries: undefined };
+    const entries: LogEntry[] = [];
+    let through = after;
+    let characters = 0;
+    for (const entry of this.#tables.log(after)) {
+      const full = entries.length >= PAGE_ENTRIES || characters >= PAGE_CHARACTERS;
+      if (full && entry.revision > through) return { head, through, entries };
+      entries.push(entry);
+      through = entry.revision;
+      characters += entry.json?.length ?? 0;
+    }
+    return { head, through: head, entries };
+  }
+
+  commit({ writer, sequence, proposals, after }: CommitRequest, now: number): CommitReply {
+    const last = this.#tables.writer(writer);
+    if (last?.sequence === sequence) return { verdicts: last.verdicts, page: this.tail(after) };
+    if (last !== undefined && last.sequence > sequence) {
+      throw new LkError("LK_STORE_FAILED", "A commit arrived after its writer had given it up.");
+    }
+    this.#compact(now);
+    let { head } = this.#tables.bounds();
+    // One at a time, so that each is judged against the writes of those before it.
+    const verdicts = proposals.map((proposal) => {
+      const verdict = this.#judge(proposal, now);
+      if (verdict === "committed") head = this.#apply(proposal.writes, head);
+      return verdict;
+    });
+    this.#tables.setHead(head);
+    this.#tables.setWriter(writer, { sequence, verdicts, at: now });
+    return { verdicts, page: this.tail(after) };
+  }
+
+  lease(request: LeaseRequest, now: number): LeaseReply {
+    const before = this.#tables.lease(request.lease) ?? { holder: null, term: 0, expiresAt: 0 };
+    const after = nextLease(before, request, now);
+    if (after !== undefined) this.#tables.setLease(request.lease, after);
+    if (after !== undefined && request.action !== "renew") {
+      this.#compact(now);
+      const json = JSON.stringify({ holder: after.holder, term: after.term });
+      const writes = [{ collection: LEASES, key: request.lease, json }];
+      this.#tables.setHead(this.#apply(writes, this.#tables.bounds().head));
+    }
+    const { term, expiresAt } = after ?? before;
+    const { head } = this.#tables.bounds();
+    return { granted: after !== undefined, term, remainingMs: Math.max(0, expiresAt - now), head };
+  }
+
+  #judge({ fence, reads }: Proposal, now: number): Verdict {
+    if (fence !== undefined && !holds(this.#tables.lease(fence.lease), fence, now)) return "fenced";
+    const stale = reads.findIndex(
+      (read) => this.#tables.version(read.collection, read.key) !== read.version,
+    );
+    return stale < 0 ? "committed" : stale;
+  }
+
+  /** Gives the new head, which moves only if something changed. */
+  #apply(writes: readonly Write[], head: number): number {
+    let revision = head;
+    for (const { collection, key, json } of writes) {
+      if (json === null && this.#tables.version(collection, key) === 0) continue;
+      revision = head + 1;
+      this.#tables.write({ revision, collection, key, json });
+    }
+    return revision;
+  }
+
+  // Before a commit rather than after, so that a writer that was up to date can read its own.
+  #compact(now: number): void {
+    const { head, floor } = this.#tables.bounds();
+    const wanted = head - this.#retainRevisions;
+    if (wanted - floor < Math.min(this.#retainRevisions / 10, 1_000)) return;
+    this.#tables.compact(wanted, now - WRITER_MEMORY_MS);
+  }
+}
+
+function holds(row: LeaseRow | undefined, fence: Fence, now: number): boolean {
+  return row?.term === fence.term && row.holder !== null && row.expiresAt > now;
+}
+
+/** The lease after a request, or undefined if the request is refused. */
+function nextLease(row: LeaseRow, request: LeaseRequest, now: number): LeaseRow | undefined {
+  switch (request.action) {
+    case "acquire": {
+      // Its own holder may take it again, in a new term: the reply that won it may have been lost.
+      const free = row.holder === null || row.holder === request.holder || row.expiresAt <= now;
+      if (!free) return undefined;
+      return { holder: request.holder, term: row.term + 1, expiresAt: now + request.ttlMs };
+    }
+    case "renew":
+      if (!holds(row, request, now)) return undefined;
+      return { ...row, expiresAt: Math.max(row.expiresAt, now + request.ttlMs) };
+    case "release":
+      if (row.term !== request.term || row.holder === null) return undefined;
+      return { holder: null, term: row.term, expiresAt: 0 };
+  }
+}

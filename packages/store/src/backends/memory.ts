@@ -1,0 +1,109 @@
+import type { Clock } from "@lk/watch";
+import { recordId } from "../collection.js";
+import type { Backend, LogEntry, StoredRecord } from "./backend.js";
+import { Engine, type LeaseRow, type Tables, type WriterRow } from "./engine.js";
+
+const RETAIN_REVISIONS = 1_000;
+
+interface Database {
+  readonly tables: MemoryTables;
+  readonly engine: Engine;
+  /** That of the first store to open it. Leases expire by this clock. */
+  readonly clock: Clock;
+  readonly clients: Map<Backend, ((head: number) => void) | undefined>;
+}
+
+const named = new Map<string, Database>();
+
+/** Opens a database of its own or, given a name, the one that all open stores of that name share. */
+export function openMemory(
+  name: string,
+  clock: Clock,
+  retainRevisions = RETAIN_REVISIONS,
+): Backend {
+  const database = named.get(name) ?? createDatabase(clock, retainRevisions);
+  if (name !== "") named.set(name, database);
+  const { tables, engine, clients } = database;
+  const change = async <Reply>(apply: (now: number) => Reply): Promise<Reply> => {
+    const reply = apply(database.clock.now());
+    for (const [client, onHead] of clients) if (client !== backend) onHead?.(tables.bounds().head);
+    return reply;
+  };
+  const backend: Backend = {
+    snapshot: async () => ({ revision: tables.bounds().head, pages: [tables.records()] }),
+    tail: async (after) => engine.tail(after),
+    commit: (request) => change((now) => engine.commit(request, now)),
+    lease: (request) => change((now) => engine.lease(request, now)),
+    listen: (onHead) => void clients.set(backend, onHead),
+    async close() {
+      if (clients.delete(backend) && clients.size === 0) named.delete(name);
+    },
+  };
+  clients.set(backend, undefined);
+  return backend;
+}
+
+function createDatabase(clock: Clock, retainRevisions: number): Database {
+  const tables = new MemoryTables();
+  return { tables, engine: new Engine(tables, retainRevisions), clock, clients: new Map() };
+}
+
+class MemoryTables implements Tables {
+  #head = 0;
+  #floor = 0;
+  #log: LogEntry[] = [];
+  readonly #records = new Map<string, StoredRecord>();
+  readonly #leases = new Map<string, LeaseRow>();
+  readonly #writers = new Map<string, WriterRow>();
+
+  records(): StoredRecord[] {
+    return [...this.#records.values()];
+  }
+
+  bounds(): { head: number; floor: number } {
+    return { head: this.#head, floor: this.#floor };
+  }
+
+  setHead(head: number): void {
+    this.#head = head;
+  }
+
+  version(collection: string, key: string): number {
+    return this.#records.get(recordId(collection, key))?.[3] ?? 0;
+  }
+
+  write(entry: LogEntry): void {
+    const { collection, key, json, revision } = entry;
+    const id = recordId(collection, key);
+    const created = this.#records.get(id)?.[4] ?? revision;
+    if (json === null) this.#records.delete(id);
+    else this.#records.set(id, [collection, key, json, revision, created]);
+    this.#log.push(entry);
+  }
+
+  log(after: number): LogEntry[] {
+    return this.#log.slice(this.#log.findLastIndex((entry) => entry.revision <= after) + 1);
+  }
+
+  compact(floor: number, writersBefore: number): void {
+    this.#log = this.log(floor);
+    this.#floor = floor;
+    for (const [id, { at }] of this.#writers) if (at < writersBefore) this.#writers.delete(id);
+  }
+
+  lease(name: string): LeaseRow | undefined {
+    return this.#leases.get(name);
+  }
+
+  setLease(name: string, row: LeaseRow): void {
+    this.#leases.set(name, row);
+  }
+
+  writer(id: string): WriterRow | undefined {
+    return this.#writers.get(id);
+  }
+
+  setWriter(id: string, row: WriterRow): void {
+    this.#writers.set(id, row);
+  }
+}

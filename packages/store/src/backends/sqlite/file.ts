@@ -1,0 +1,104 @@
+import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LkError } from "@lk/watch";
+import { hasCode, messageOf } from "@lk/watch/internal";
+import type Sqlite from "better-sqlite3";
+
+/** "lkst", in the header field that SQLite keeps for telling one program's files from another's. */
+const APPLICATION_ID = 0x6c6b7374;
+const FORMAT_VERSION = 1;
+const SMALLEST_PAGE_BYTES = 512;
+const LOCK_WAIT_MS = 1_000;
+const OPEN_WAIT_MS = 10_000;
+
+const SCHEMA = `
+  CREATE TABLE bounds (head INTEGER NOT NULL, floor INTEGER NOT NULL) STRICT;
+  INSERT INTO bounds VALUES (0, 0);
+  CREATE TABLE records (
+    collection TEXT NOT NULL, key TEXT NOT NULL, json TEXT NOT NULL,
+    version INTEGER NOT NULL, created INTEGER NOT NULL,
+    PRIMARY KEY (collection, key)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE log (
+    revision INTEGER NOT NULL, position INTEGER NOT NULL,
+    collection TEXT NOT NULL, key TEXT NOT NULL, json TEXT,
+    PRIMARY KEY (revision, position)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE leases (
+    name TEXT PRIMARY KEY, holder TEXT, term INTEGER NOT NULL, expires_at REAL NOT NULL
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE writers (
+    id TEXT PRIMARY KEY, sequence INTEGER NOT NULL, verdicts TEXT NOT NULL, at REAL NOT NULL
+  ) STRICT, WITHOUT ROWID;
+  PRAGMA application_id = ${APPLICATION_ID};
+  PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+/** Opens an lk store's file, creating it if it is absent or empty. Any other is left untouched. */
+export async function openFile(path: string): Promise<Sqlite.Database> {
+  const Database = await loadDriver();
+  // SQLite takes some very short files for empty ones, and would overwrite them.
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  if (size > 0 && size < SMALLEST_PAGE_BYTES) throw notAStore(path, "is not a SQLite database");
+  const database = new Database(path, { timeout: LOCK_WAIT_MS });
+  // Processes that create the file together get SQLITE_BUSY at once, whatever the timeout.
+  for (const giveUpAt = performance.now() + OPEN_WAIT_MS; ; await sleep(5 + Math.random() * 20)) {
+    try {
+      prepare(database, path);
+      return database;
+    } catch (error) {
+      if (isBusy(error) && performance.now() < giveUpAt) continue;
+      database.close();
+      throw hasCode(error, "SQLITE_NOTADB") ? notAStore(path, "is not a SQLite database") : error;
+    }
+  }
+}
+
+/** Whether another process held the lock. */
+export function isBusy(error: unknown): boolean {
+  return error instanceof Error && "code" in error && String(error.code).startsWith("SQLITE_BUSY");
+}
+
+function prepare(database: Sqlite.Database, path: string): void {
+  const empty = database.transaction(() => isEmpty(database, path))();
+  database.pragma("journal_mode = WAL");
+  // The default under WAL can lose acknowledged commits when the power fails.
+  database.pragma("synchronous = FULL");
+  if (!empty) return;
+  database.transaction(() => isEmpty(database, path) && database.exec(SCHEMA)).immediate();
+}
+
+/** True of a blank file and false of an lk store. Throws for anything else. */
+function isEmpty(database: Sqlite.Database, path: string): boolean {
+  const application = database.pragma("application_id", { simple: true });
+  const format = database.pragma("user_version", { simple: true }) as number;
+  if (application === APPLICATION_ID) {
+    if (format <= FORMAT_VERSION) return false;
+    throw new LkError(
+      "LK_STORE_TOO_NEW",
+      `${path} has format ${format}, and this lk reads up to ${FORMAT_VERSION}. Upgrade lk.`,
+    );
+  }
+  const objects = database.prepare("SELECT count(*) FROM sqlite_schema").pluck().get();
+  if (application === 0 && format === 0 && objects === 0) return true;
+  throw notAStore(path, "is another program's database");
+}
+
+function notAStore(path: string, why: string): LkError {
+  return new LkError("LK_NOT_A_STORE", `${path} ${why}, and is unchanged. Name a new file.`);
+}
+
+async function loadDriver(): Promise<typeof Sqlite> {
+  try {
+    const { default: Database } = await import("better-sqlite3");
+    // The native part loads only now, and is missing wherever its build was skipped.
+    new Database(":memory:").close();
+    return Database;
+  } catch (error) {
+    throw new LkError(
+      "LK_DRIVER_MISSING",
+      'A "sqlite:" store needs better-sqlite3: run `npm install better-sqlite3@12`. With pnpm, ' +
+        `also list it under onlyBuiltDependencies. (${messageOf(error).split("\n")[0]})`,
+    );
+  }
+}

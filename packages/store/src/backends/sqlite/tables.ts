@@ -1,0 +1,104 @@
+import type Sqlite from "better-sqlite3";
+import type { LogEntry, Verdict } from "../backend.js";
+import type { LeaseRow, Tables, WriterRow } from "../engine.js";
+import type { EncodedSnapshot } from "./protocol.js";
+
+const SNAPSHOT_PAGE_CHARACTERS = 256 * 1024;
+
+/** The engine's tables in a SQLite file. */
+export class SqliteTables implements Tables {
+  readonly #database: Sqlite.Database;
+  readonly #statements = new Map<string, Sqlite.Statement>();
+  /** Only has to rise within a revision, and one connection writes all of a revision. */
+  #position = 0;
+
+  constructor(database: Sqlite.Database) {
+    this.#database = database;
+  }
+
+  snapshot(): EncodedSnapshot {
+    const pages: string[] = [];
+    let page: string[][] = [];
+    let characters = 0;
+    const rows = this.#sql("SELECT collection, key, json, version, created FROM records").raw();
+    for (const row of rows.iterate() as Iterable<[string, string, string]>) {
+      page.push(row);
+      characters += row[1].length + row[2].length + 32;
+      if (characters < SNAPSHOT_PAGE_CHARACTERS) continue;
+      pages.push(JSON.stringify(page));
+      page = [];
+      characters = 0;
+    }
+    pages.push(JSON.stringify(page));
+    return { revision: this.bounds().head, pages };
+  }
+
+  bounds(): { head: number; floor: number } {
+    return this.#sql("SELECT head, floor FROM bounds").get() as { head: number; floor: number };
+  }
+
+  setHead(head: number): void {
+    this.#sql("UPDATE bounds SET head = ?").run(head);
+  }
+
+  version(collection: string, key: string): number {
+    const select = this.#sql("SELECT version FROM records WHERE collection = ? AND key = ?");
+    return (select.pluck().get(collection, key) as number | undefined) ?? 0;
+  }
+
+  write({ revision, collection, key, json }: LogEntry): void {
+    const append = this.#sql("INSERT INTO log VALUES (?, ?, ?, ?, ?)");
+    append.run(revision, this.#position++, collection, key, json);
+    if (json === null) {
+      this.#sql("DELETE FROM records WHERE collection = ? AND key = ?").run(collection, key);
+      return;
+    }
+    this.#sql(
+      `INSERT INTO records VALUES (?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET json = excluded.json, version = excluded.version`,
+    ).run(collection, key, json, revision, revision);
+  }
+
+  log(after: number): Iterable<LogEntry> {
+    return this.#sql(
+      `SELECT revision, collection, key, json FROM log
+       WHERE revision > ? ORDER BY revision, position`,
+    ).iterate(after) as Iterable<LogEntry>;
+  }
+
+  compact(floor: number, writersBefore: number): void {
+    this.#sql("DELETE FROM log WHERE revision <= ?").run(floor);
+    this.#sql("UPDATE bounds SET floor = ?").run(floor);
+    this.#sql("DELETE FROM writers WHERE at < ?").run(writersBefore);
+  }
+
+  lease(name: string): LeaseRow | undefined {
+    const select = "SELECT holder, term, expires_at AS expiresAt FROM leases WHERE name = ?";
+    return this.#sql(select).get(name) as LeaseRow | undefined;
+  }
+
+  setLease(name: string, { holder, term, expiresAt }: LeaseRow): void {
+    this.#sql("REPLACE INTO leases VALUES (?, ?, ?, ?)").run(name, holder, term, expiresAt);
+  }
+
+  writer(id: string): WriterRow | undefined {
+    const row = this.#sql("SELECT sequence, verdicts, at FROM writers WHERE id = ?").get(id) as
+      | { sequence: number; verdicts: string; at: number }
+      | undefined;
+    return row && { ...row, verdicts: JSON.parse(row.verdicts) as Verdict[] };
+  }
+
+  setWriter(id: string, { sequence, verdicts, at }: WriterRow): void {
+    const replace = this.#sql("REPLACE INTO writers VALUES (?, ?, ?, ?)");
+    replace.run(id, sequence, JSON.stringify(verdicts), at);
+  }
+
+  #sql(text: string): Sqlite.Statement {
+    let statement = this.#statements.get(text);
+    if (statement === undefined) {
+      statement = this.#database.prepare(text);
+      this.#statements.set(text, statement);
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,82 @@
+import { checkName, invalid } from "@lk/watch/internal";
+
+/** A stored record. It is shared between readers, and so is frozen all the way down. */
+export interface Entry<T> {
+  readonly key: string;
+  readonly value: T;
+  /** The revision of its last write. It never repeats, even after a delete. */
+  readonly version: number;
+  /** The revision that created it. A new one means that it was deleted and made again. */
+  readonly createdRevision: number;
+}
+
+/** One write, as a watch sees it. Frozen, like an entry. */
+export interface Change<T = unknown> {
+  readonly type: "put" | "delete";
+  /** The collection's name. */
+  readonly collection: string;
+  readonly key: string;
+  /** For a delete, the last value that the record had. */
+  readonly value: T;
+  readonly revision: number;
+  readonly createdRevision: number;
+}
+
+/** What a watch's handler is told about a batch. */
+export interface BatchInfo {
+  /** The batches so far fold to the state that the store had at this revision. */
+  readonly revision: number;
+  /**
+   * The batch puts every live record. True of the first, and of one that follows history which was
+   * compacted away unseen; that one also deletes whatever went in the meantime.
+   */
+  readonly snapshot: boolean;
+}
+
+/** Handles one batch of a store watch. The next waits until a promise that it returns settles. */
+export type ChangeHandler<T> = (changes: readonly Change<T>[], info: BatchInfo) => unknown;
+
+/** A named set of records whose values have the type `T`. */
+export interface Collection<T = unknown> {
+  readonly name: string;
+  /** Whether the change is to this collection. Narrows it, in a watch over several. */
+  owns(change: Change): change is Change<T>;
+}
+
+/** What a watch can follow: one collection, or several as one. */
+export type Watchable = Collection | readonly Collection[];
+
+/** The type of the values in a collection, or in any of a list of them. */
+export type ValueOf<C> = C extends readonly (infer Each)[]
+  ? ValueOf<Each>
+  : C extends Collection<infer T>
+    ? T
+    : never;
+
+/**
+ * Names a collection. Nothing is stored until the first write. Names that start with "lk." belong
+ * to lk's own packages.
+ * @throws `LK_INVALID_ARGUMENT` unless the name is 1 to 128 letters, digits, "_", "." or "-".
+ */
+export function collection<T>(name: string): Collection<T> {
+  checkName("A collection's name", name);
+  return { name, owns: (change): change is Change<T> => change.collection === name };
+}
+
+/** The name of what should be a collection. */
+export function nameOf(value: Collection): string {
+  if (typeof value?.name === "string" && typeof value.owns === "function") return value.name;
+  throw invalid("The collection", "the result of collection(name)", value);
+}
+
+/** The distinct names of the collections to watch. */
+export function namesOf(watchable: Watchable): string[] {
+  if (!Array.isArray(watchable)) return [nameOf(watchable as Collection)];
+  if (watchable.length === 0) throw invalid("The list to watch", "non-empty", watchable);
+  return [...new Set(watchable.map(nameOf))];
+}
+
+/** One string for a record. A collection's name holds no "/", so no two records share one. */
+export function recordId(collection: string, key: string): string {
+  return `${collection}/${key}`;
+}

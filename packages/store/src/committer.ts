@@ -1,0 +1,164 @@
+import { randomUUID } from "node:crypto";
+import { LkError } from "@lk/watch";
+import { type Deferred, deferred, Fifo, hasCode, messageOf, Scheduler } from "@lk/watch/internal";
+import type { CommitReply, Fence, Proposal, Verdict } from "./backends/backend.js";
+import { recordId } from "./collection.js";
+import { type Connection, storeClosed } from "./connection.js";
+import type { Replica } from "./replica/replica.js";
+import type { Tail } from "./tail.js";
+
+// A lease renewal waits for at most one group, so groups stay quick.
+const GROUP_RECORDS = 2_000;
+const GROUP_CHARACTERS = 4 * 1024 * 1024;
+const QUEUE_TRANSACTIONS = 250_000;
+const QUEUE_CHARACTERS = 512 * 1024 * 1024;
+
+interface Queued extends Deferred<string | undefined> {
+  readonly proposal: Proposal;
+  readonly characters: number;
+  readonly queuedAt: number;
+}
+
+/** Commits transactions in order, all that are waiting together, one group at a time. */
+export class Committer {
+  readonly #connection: Connection;
+  readonly #replica: Replica;
+  readonly #tail: Tail;
+  // Not from the injected source: two stores with one seed must not pass for one writer.
+  readonly #writer = randomUUID();
+  readonly #queue = new Fifo<Queued>();
+  #queuedCharacters = 0;
+  #sequence = 0;
+  #working: Deferred<void> | undefined;
+
+  constructor(connection: Connection, replica: Replica, tail: Tail) {
+    this.#connection = connection;
+    this.#replica = replica;
+    this.#tail = tail;
+  }
+
+  /** Resolves when nothing is queued or under way. */
+  get idle(): Promise<void> {
+    return this.#working?.promise ?? Promise.resolve();
+  }
+
+  /** Settles once the replica has caught up with the verdict. See `Session.commit`. */
+  commit(proposal: Proposal): Promise<string | undefined> {
+    if (this.#queue.size >= QUEUE_TRANSACTIONS || this.#queuedCharacters >= QUEUE_CHARACTERS) {
+      const message = `${this.#queue.size} writes are waiting. Await some before making more.`;
+      return Promise.reject(new LkError("LK_STORE_BUSY", message, { outcome: "never-started" }));
+    }
+    const { clock } = this.#connection.scope;
+    const characters = proposal.writes.reduce((sum, write) => sum + (write.json?.length ?? 0), 0);
+    const { promise, resolve, reject } = deferred<string | undefined>();
+    this.#queue.push({
+      promise,
+      resolve,
+      reject,
+      proposal,
+      characters,
+      queuedAt: clock.monotonic(),
+    });
+    this.#queuedCharacters += characters;
+    if (this.#working === undefined) {
+      this.#working = deferred();
+      Scheduler.of(clock).schedule(this);
+    }
+    return promise;
+  }
+
+  /** Commits the next group. Through the scheduler, so that a loop of writes starves nothing. */
+  run(): void {
+    void this.#commitGroup(this.#takeGroup()).then(() => {
+      if (this.#queue.size > 0) return Scheduler.of(this.#connection.scope.clock).schedule(this);
+      this.#working?.resolve();
+      this.#working = undefined;
+    });
+  }
+
+  #takeGroup(): Queued[] {
+    const group: Queued[] = [];
+    let records = 0;
+    let characters = 0;
+    while (records < GROUP_RECORDS && characters < GROUP_CHARACTERS) {
+      const next = this.#shift();
+      if (next === undefined) break;
+      group.push(next);
+      records += Math.max(1, next.proposal.reads.length, next.proposal.writes.length);
+      characters += next.characters;
+    }
+    return group;
+  }
+
+  #shift(): Queued | undefined {
+    const next = this.#queue.shift();
+    this.#queuedCharacters -= next?.characters ?? 0;
+    return next;
+  }
+
+  async #commitGroup(group: readonly Queued[]): Promise<void> {
+    try {
+      const { verdicts, page } = await this.#send(group.map(({ proposal }) => proposal));
+      this.#tail.accept(page);
+      await this.#tail.reach(page.head).catch((cause: unknown) => {
+        throw commitUnknown(cause);
+      });
+      group.forEach((queued, index) => settle(queued, verdicts[index]));
+    } catch (error) {
+      for (const queued of group) queued.reject(error);
+      this.#expireQueued(error);
+    }
+  }
+
+  /** Sending again is safe, and is how a lost reply is recovered: the backend knows the sequence. */
+  async #send(proposals: readonly Proposal[]): Promise<CommitReply> {
+    const { scope, timeoutMs } = this.#connection;
+    const request = { writer: this.#writer, sequence: ++this.#sequence, proposals };
+    const giveUpAt = scope.clock.monotonic() + timeoutMs;
+    let mayHaveLanded = false;
+    for (let failures = 1; ; failures++) {
+      try {
+        const after = this.#replica.revision;
+        return await this.#connection.call((backend) => backend.commit({ ...request, after }));
+      } catch (error) {
+        mayHaveLanded ||= !(error instanceof LkError && error.outcome === "never-started");
+        if (!hasCode(error, "LK_STORE_UNAVAILABLE") || scope.clock.monotonic() >= giveUpAt) {
+          throw mayHaveLanded ? commitUnknown(error) : error;
+        }
+        await this.#connection.backOff(failures);
+      }
+    }
+  }
+
+  // Without this, each group in a long queue would wait out the whole timeout in its turn.
+  #expireQueued(cause: unknown): void {
+    const { scope, timeoutMs } = this.#connection;
+    const before = scope.closed ? Infinity : scope.clock.monotonic() - timeoutMs;
+    const message = `A write waited ${timeoutMs} ms for the store's backend and was not sent.`;
+    const error = scope.closed
+      ? storeClosed()
+      : new LkError("LK_STORE_UNAVAILABLE", message, { cause, outcome: "never-started" });
+    while ((this.#queue.peek()?.queuedAt ?? Infinity) < before) this.#shift()?.reject(error);
+  }
+}
+
+function settle({ proposal, resolve, reject }: Queued, verdict: Verdict | undefined): void {
+  const stale = typeof verdict === "number" ? proposal.reads[verdict] : undefined;
+  if (verdict === "committed") resolve(undefined);
+  else if (stale !== undefined) resolve(recordId(stale.collection, stale.key));
+  else reject(fenced(proposal.fence as Fence));
+}
+
+/** The error for a write made under a term that is over. */
+export function fenced({ lease, term }: Fence): LkError {
+  const message = `Term ${term} of "${lease}" is over, so the write was refused. Leave the work to the next leader.`;
+  return new LkError("LK_FENCED", message, { outcome: "never-started" });
+}
+
+function commitUnknown(cause: unknown): LkError {
+  return new LkError(
+    "LK_COMMIT_UNKNOWN",
+    `A write may or may not have committed. Read it in a transaction to find out. ${messageOf(cause)}`,
+    { cause, outcome: "may-have-run" },
+  );
+}

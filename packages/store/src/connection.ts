@@ -1,0 +1,59 @@
+import { LkError, type Scope } from "@lk/watch";
+import { backoffMs } from "@lk/watch/internal";
+import type { Backend } from "./backends/backend.js";
+
+const RETRY = { minMs: 10, maxMs: 1_000 };
+
+/** A backend whose every call ends: by its reply, by a deadline, or because the store closed. */
+export class Connection {
+  readonly scope: Scope;
+  /** How long the store tries to finish one piece of work, over however many calls. */
+  readonly timeoutMs: number;
+  readonly #backend: Backend;
+
+  constructor(scope: Scope, backend: Backend, timeoutMs: number) {
+    this.scope = scope;
+    this.#backend = backend;
+    this.timeoutMs = timeoutMs;
+  }
+
+  /** Makes one call. The default deadline leaves time to try again. */
+  call<T>(send: (backend: Backend) => Promise<T>, withinMs = this.timeoutMs / 3): Promise<T> {
+    return this.bound(() => send(this.#backend), withinMs);
+  }
+
+  /** Starts `work`, and stops waiting for it after `withinMs` or when the store closes. */
+  bound<T>(work: () => Promise<T>, withinMs: number): Promise<T> {
+    if (this.scope.closed) return Promise.reject(storeClosed());
+    return new Promise((resolve, reject) => {
+      const fail = (error: unknown): void => {
+        release();
+        reject(error);
+      };
+      const owned = this.scope.defer(() => fail(storeClosed("may-have-run")), "call");
+      const disarm = this.scope.clock.setTimer(withinMs, () => {
+        const message = `The store's backend did not answer within ${Math.round(withinMs)} ms.`;
+        fail(new LkError("LK_STORE_UNAVAILABLE", message, { outcome: "may-have-run" }));
+      });
+      const release = (): void => {
+        disarm();
+        owned.forget();
+      };
+      work().then((value) => {
+        release();
+        resolve(value);
+      }, fail);
+    });
+  }
+
+  /** Waits before trying again, for longer with each failure. Ends early if the store closes. */
+  async backOff(failures: number): Promise<void> {
+    await this.scope.sleep(backoffMs(RETRY, failures, this.scope.random)).catch(() => {});
+  }
+}
+
+/** The error for work that meets a closed store. */
+export function storeClosed(outcome: "never-started" | "may-have-run" = "never-started"): LkError {
+  const message = "The store is closed. Close it last, after the systems that use it.";
+  return new LkError("LK_STORE_CLOSED", message, { outcome });
+}

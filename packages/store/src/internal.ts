@@ -1,0 +1,8 @@
+// Shared by lk's own packages, which are released together. Not part of the public API.
+export type { Proposal } from "./backends/backend.js";
+export { namesOf } from "./collection.js";
+export { fenced } from "./committer.js";
+export { Records, type Session } from "./records.js";
+export { Replica } from "./replica/replica.js";
+export { type Batch, Subscription } from "./replica/subscription.js";
+export { batchHandler, core, type StoreCore } from "./store.js";

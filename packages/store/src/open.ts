@@ -1,0 +1,74 @@
+import { type Clock, LkError, Scope, type ScopeOptions } from "@lk/watch";
+import { checkCount, checkMs } from "@lk/watch/internal";
+import type { Backend } from "./backends/backend.js";
+import { openMemory } from "./backends/memory.js";
+import { openSqlite } from "./backends/sqlite/client.js";
+import { Connection } from "./connection.js";
+import { Replica } from "./replica/replica.js";
+import { Store } from "./store.js";
+import { Tail } from "./tail.js";
+
+/** A store's settings. `onError` hears of an outage that leaves reads stale. */
+export interface StoreOptions extends Pick<ScopeOptions, "clock" | "random" | "onError"> {
+  /** How long a write keeps trying a backend that does not answer. Default 15,000. */
+  readonly timeoutMs?: number;
+  /**
+   * How many revisions the log keeps. A process that falls further behind reloads everything.
+   * Default 100,000, or 1,000 for "memory:".
+   */
+  readonly retainRevisions?: number;
+}
+
+/**
+ * Opens a store and loads its records into memory. `url` is "memory:", "memory:NAME" (shared by
+ * the open stores of that name in this thread) or "sqlite:PATH" (created if absent).
+ * @throws `LK_INVALID_URL`, `LK_NOT_A_STORE`, `LK_STORE_TOO_NEW`, `LK_DRIVER_MISSING` or
+ * `LK_STORE_FAILED`, with nothing changed and nothing left open.
+ */
+export function openStore(url: string, options: StoreOptions = {}): Promise<Store> {
+  return openThrough((backend) => backend, url, options);
+}
+
+/** Opens a store that reaches its backend through `wrap`. */
+export async function openThrough(
+  wrap: (backend: Backend) => Backend,
+  url: string,
+  options: StoreOptions,
+): Promise<Store> {
+  const { timeoutMs = 15_000, retainRevisions, ...inherited } = options;
+  checkMs("timeoutMs", timeoutMs, 1);
+  if (retainRevisions !== undefined) checkCount("retainRevisions", retainRevisions);
+  const scope = new Scope("store", inherited);
+  try {
+    const backend = wrap(await openBackend(url, scope.clock, retainRevisions));
+    scope.defer(() => backend.close());
+    const connection = new Connection(scope, backend, timeoutMs);
+    const replica = new Replica();
+    const tail = new Tail(connection, replica);
+    await tail.load();
+    backend.listen((head) => tail.notice(head));
+    // What was written between the snapshot and the listening has not been announced.
+    tail.accept(await connection.call(() => backend.tail(replica.revision)));
+    return new Store(connection, replica, tail);
+  } catch (error) {
+    await scope.close();
+    throw error;
+  }
+}
+
+async function openBackend(url: string, clock: Clock, retain?: number): Promise<Backend> {
+  const [, scheme, rest = ""] = /^([a-z][a-z\d+]*):(.*)$/s.exec(url) ?? [];
+  if (scheme === "memory") return openMemory(rest, clock, retain);
+  if (scheme === "sqlite" && !/^$|^:memory:$|^\/\/(?!\/)/.test(rest)) {
+    return await openSqlite(rest, clock, retain);
+  }
+  // Only the scheme is repeated, because the rest may hold a password.
+  const problem =
+    scheme === "sqlite"
+      ? "does not name a file"
+      : `has ${scheme ? `the scheme "${scheme}:"` : "no scheme"}`;
+  throw new LkError(
+    "LK_INVALID_URL",
+    `The store's URL ${problem}. Use "memory:", "sqlite:lk.db" or "sqlite:/var/lib/app/lk.db".`,
+  );
+}

@@ -1,0 +1,108 @@
+import { type Clock, LkError } from "@lk/watch";
+import { checkFunction, invalid, isThenable } from "@lk/watch/internal";
+import type { Proposal } from "./backends/backend.js";
+import { type Collection, type Entry, nameOf } from "./collection.js";
+import { checkKey } from "./encoding.js";
+import { RetryLanes } from "./retry-lanes.js";
+import { Attempt, type Transaction } from "./transaction.js";
+
+const MAX_ATTEMPTS = 1_000;
+
+/** How reads and commits reach the process's store, from this thread or another. */
+export interface Session {
+  get(collection: string, key: string): Promise<Entry<unknown> | undefined>;
+  list(collection: string, prefix: string): Promise<Entry<unknown>[]>;
+  /** Gives undefined once committed and readable, or else the id of a record that had changed. */
+  commit(proposal: Proposal): Promise<string | undefined>;
+}
+
+/**
+ * Reads and writes. Reads come from this process's replica: they see every write that resolved
+ * here, and may trail those of other processes.
+ *
+ * A write that rejects changed nothing, unless its code is `LK_COMMIT_UNKNOWN`. One made under a
+ * term that is over rejects with `LK_FENCED`. A write cannot be cancelled.
+ */
+export class Records {
+  readonly #session: Session;
+  readonly #lanes: RetryLanes;
+
+  constructor(session: Session, clock: Clock) {
+    this.#session = session;
+    this.#lanes = new RetryLanes(clock);
+  }
+
+  /** The record, or undefined if there is none. */
+  async get<T>(collection: Collection<T>, key: string): Promise<Entry<T> | undefined> {
+    checkKey(key);
+    return (await this.#session.get(nameOf(collection), key)) as Entry<T> | undefined;
+  }
+
+  /** The records whose keys start with `prefix`, at one revision, ordered by their UTF-8 bytes. */
+  async list<T>(collection: Collection<T>, options: { prefix?: string } = {}): Promise<Entry<T>[]> {
+    const prefix = typeof options === "object" ? (options.prefix ?? "") : undefined;
+    if (typeof prefix !== "string") throw invalid("options", "{ prefix?: string }", options);
+    return (await this.#session.list(nameOf(collection), prefix)) as Entry<T>[];
+  }
+
+  /** Creates or replaces a record. Calls take effect in the order in which they were made. */
+  put<T>(collection: Collection<T>, key: string, value: NoInfer<T>): Promise<void> {
+    return this.transact((tx) => tx.put(collection, key, value));
+  }
+
+  /** Deletes a record, if it exists. */
+  delete(collection: Collection, key: string): Promise<void> {
+    return this.transact((tx) => tx.delete(collection, key));
+  }
+
+  /**
+   * Runs `work` and commits its writes, provided that nothing it read has changed. If something
+   * has, and only then, `work` runs again, so keep other effects out of it. Transactions are
+   * serializable across all processes. If `work` throws, nothing is written.
+   * @throws `LK_CONFLICT` after losing 1,000 times.
+   */
+  async transact<R>(work: (tx: Transaction) => R | Promise<R>): Promise<R> {
+    checkFunction("The transaction", work);
+    let leaveLane: (() => void) | undefined;
+    try {
+      for (let attempts = 1; ; attempts++) {
+        const outcome = await this.#attempt(work);
+        if ("result" in outcome) return outcome.result;
+        if (attempts === MAX_ATTEMPTS) throw keptLosing(outcome.conflict);
+        leaveLane ??= await this.#lanes.enter(outcome.conflict);
+      }
+    } finally {
+      leaveLane?.();
+    }
+  }
+
+  async #attempt<R>(
+    work: (tx: Transaction) => R | Promise<R>,
+  ): Promise<{ result: R } | { conflict: string }> {
+    const attempt = new Attempt((collection, key) => this.#session.get(collection, key));
+    let result: R;
+    try {
+      // Not awaited unless it must be, so that a write is queued before `put` returns.
+      const returned = work(attempt);
+      result = isThenable(returned) ? await returned : returned;
+    } catch (error) {
+      // A stale read may be why it threw, and then the error is no truer than a result would be.
+      const { reads } = attempt.finish();
+      if (reads.length === 0) throw error;
+      const conflict = await this.#session.commit({ reads, writes: [] }).catch(() => undefined);
+      if (conflict === undefined) throw error;
+      return { conflict };
+    }
+    const conflict = await this.#session.commit(attempt.finish());
+    return conflict === undefined ? { result } : { conflict };
+  }
+}
+
+function keptLosing(id: string): LkError {
+  return new LkError(
+    "LK_CONFLICT",
+    `A transaction lost ${MAX_ATTEMPTS} times, last on ${id}. ` +
+      "Check that it writes only through `tx`, or spread the writes over more records.",
+    { outcome: "never-started" },
+  );
+}

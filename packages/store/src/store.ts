@@ -1,0 +1,109 @@
+import type { Scope, Watch } from "@lk/watch";
+import { checkFunction, endsWithin, type Feed, type FeedReader, Watcher } from "@lk/watch/internal";
+import type { Fence } from "./backends/backend.js";
+import { type ChangeHandler, namesOf, type ValueOf, type Watchable } from "./collection.js";
+import { Committer } from "./committer.js";
+import { type Connection, storeClosed } from "./connection.js";
+import { checkFence, Leases } from "./leases.js";
+import { Records, type Session } from "./records.js";
+import type { Replica } from "./replica/replica.js";
+import { type Batch, Subscription } from "./replica/subscription.js";
+import type { Tail } from "./tail.js";
+
+const CLOSE_WAIT_MS = 5_000;
+
+/** The key under which lk's own packages reach a store's {@link StoreCore}. */
+export const core: unique symbol = Symbol("core");
+
+/** What the actor runtime needs in order to offer a store on other threads. */
+export interface StoreCore extends Session {
+  readonly scope: Scope;
+  readonly replica: Replica;
+  /** @throws `LK_STORE_CLOSED` */
+  subscribe(reader: FeedReader, collections: readonly string[]): Subscription;
+}
+
+/** One process's handle on a store. Any number of systems may share it. */
+export class Store extends Records implements AsyncDisposable {
+  readonly leases: Leases;
+  readonly [core]: StoreCore;
+  readonly #committer: Committer;
+  #closing: Promise<void> | undefined;
+
+  constructor(connection: Connection, replica: Replica, tail: Tail) {
+    const committer = new Committer(connection, replica, tail);
+    const whileOpen = <T>(value: T): T => {
+      if (this.#closing !== undefined) throw storeClosed();
+      return value;
+    };
+    const inner: StoreCore = {
+      scope: connection.scope,
+      replica,
+      get: async (collection, key) => whileOpen(replica).get(collection, key),
+      list: async (collection, prefix) => whileOpen(replica).list(collection, prefix),
+      commit: async (proposal) => await whileOpen(committer).commit(proposal),
+      subscribe: (reader, collections) => new Subscription(whileOpen(replica), reader, collections),
+    };
+    super(inner, connection.scope.clock);
+    this[core] = inner;
+    this.#committer = committer;
+    this.leases = new Leases(connection, tail);
+  }
+
+  /** The revision that this process's reads see. */
+  get revision(): number {
+    return this[core].replica.revision;
+  }
+
+  /**
+   * Hands `handler` a snapshot as of now, which may be empty, and then all that follows, one batch
+   * at a time. A batch never splits a transaction. While the handler is busy, each key keeps only
+   * its latest change, and records that came and went are left out.
+   *
+   * The watch ends with its scope or the store. If the handler throws, that watch alone fails.
+   * @throws `LK_SCOPE_CLOSED`, `LK_STORE_CLOSED`
+   */
+  watch<C extends Watchable>(
+    scope: Scope,
+    collections: C,
+    handler: ChangeHandler<ValueOf<C>>,
+  ): Watch {
+    const names = namesOf(collections);
+    const subscribe = (reader: FeedReader): Feed<Batch> => this[core].subscribe(reader, names);
+    return new Watcher(scope, batchHandler(handler)).open(subscribe);
+  }
+
+  /** The same records, with every commit checked against the term: see `Leases`. */
+  fenced(fence: Fence): Records {
+    const inner = this[core];
+    const checked = checkFence(fence);
+    const commit: Session["commit"] = (proposal) => inner.commit({ ...proposal, fence: checked });
+    return new Records({ ...inner, commit }, inner.scope.clock);
+  }
+
+  /**
+   * Refuses new work, gives the writes already made up to 5 seconds to commit, ends every watch and
+   * closes the backend. Calling it again gives the same promise.
+   */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #close(): Promise<void> {
+    const { scope, replica } = this[core];
+    await endsWithin(scope.clock, CLOSE_WAIT_MS, this.#committer.idle);
+    replica.endWatches();
+    await scope.close();
+  }
+}
+
+/** Adapts a user's handler to the batches of a subscription. */
+export function batchHandler<T>(handler: ChangeHandler<T>): (batch: Batch) => unknown {
+  checkFunction("handler", handler);
+  return ({ changes, revision, snapshot }) =>
+    (handler as ChangeHandler<unknown>)(changes, { revision, snapshot });
+}

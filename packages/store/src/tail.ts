@@ -1,0 +1,127 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { LogEntry, LogPage } from "./backends/backend.js";
+import type { Change } from "./collection.js";
+import type { Connection } from "./connection.js";
+import { decodeValue } from "./encoding.js";
+import { changeOf, type Replica, tableFor } from "./replica/replica.js";
+import type { Table } from "./replica/table.js";
+
+// A million records take seconds to read, which is no sign of a dead backend.
+const SNAPSHOT_TIMEOUT_FACTOR = 12;
+
+interface Waiter {
+  readonly revision: number;
+  readonly resolve: () => void;
+}
+
+/** Feeds the process's replica from the backend's log, with at most one read under way. */
+export class Tail {
+  readonly #connection: Connection;
+  readonly #replica: Replica;
+  readonly #waiters = new Set<Waiter>();
+  #head = 0;
+  #following = false;
+
+  constructor(connection: Connection, replica: Replica) {
+    this.#connection = connection;
+    this.#replica = replica;
+  }
+
+  /** Replaces the replica's contents with a snapshot. */
+  async load(): Promise<void> {
+    const withinMs = this.#connection.timeoutMs * SNAPSHOT_TIMEOUT_FACTOR;
+    const { revision, pages } = await this.#connection.call((it) => it.snapshot(), withinMs);
+    const tables = new Map<string, Table>();
+    let pagesRead = 0;
+    for (const page of pages) {
+      // Between pages the event loop runs, so that a large load does not cost us a lease.
+      if (pagesRead++ > 0) await nextTurn();
+      for (const [collection, key, json, version, createdRevision] of page) {
+        const entry = { key, value: decodeValue(json), version, createdRevision };
+        tableFor(tables, collection).set(Object.freeze(entry));
+      }
+    }
+    if (revision <= this.#replica.revision) return;
+    this.#replica.replace(tables, revision);
+    this.#releaseWaiters();
+  }
+
+  /** Takes in a page that starts at or before the replica's revision, and goes after the rest. */
+  accept({ head, through, entries }: LogPage): void {
+    if (entries !== undefined && through > this.#replica.revision) {
+      this.#replica.apply(this.#changes(entries), through);
+      this.#releaseWaiters();
+    }
+    this.notice(head);
+  }
+
+  /** Learns that the backend has got this far. */
+  notice(head: number): void {
+    this.#head = Math.max(this.#head, head);
+    if (this.#following || !this.#behind) return;
+    this.#following = true;
+    void this.#follow();
+  }
+
+  /** Resolves once the replica has the revision. Rejects after the store's timeout. */
+  async reach(revision: number): Promise<void> {
+    if (this.#replica.revision >= revision) return;
+    this.notice(revision);
+    let waiter: Waiter | undefined;
+    const wait = (): Promise<void> =>
+      new Promise((resolve) => this.#waiters.add((waiter = { revision, resolve })));
+    try {
+      await this.#connection.bound(wait, this.#connection.timeoutMs);
+    } finally {
+      if (waiter !== undefined) this.#waiters.delete(waiter);
+    }
+  }
+
+  get #behind(): boolean {
+    return this.#head > this.#replica.revision && !this.#connection.scope.closed;
+  }
+
+  async #follow(): Promise<void> {
+    const { scope, timeoutMs } = this.#connection;
+    let failures = 0;
+    let reportAt = Infinity;
+    while (this.#behind) {
+      try {
+        const page = await this.#connection.call((it) => it.tail(this.#replica.revision));
+        if (page.entries === undefined) await this.load();
+        else this.accept(page);
+        failures = 0;
+      } catch (error) {
+        // Reads go stale without a word, so an outage that lasts is reported, once.
+        if (failures === 0) reportAt = scope.clock.monotonic() + timeoutMs;
+        if (scope.clock.monotonic() >= reportAt && !scope.closed) {
+          reportAt = Infinity;
+          scope.fail(error);
+        }
+        await this.#connection.backOff(++failures);
+      }
+    }
+    this.#following = false;
+  }
+
+  *#changes(entries: readonly LogEntry[]): Iterable<Change> {
+    const seen = this.#replica.revision;
+    for (const { revision, collection, key, json } of entries) {
+      if (revision <= seen) continue;
+      const previous = this.#replica.get(collection, key);
+      if (json !== null) {
+        const createdRevision = previous?.createdRevision ?? revision;
+        const entry = { key, value: decodeValue(json), createdRevision };
+        yield changeOf("put", collection, entry, revision);
+      } else if (previous !== undefined) {
+        yield changeOf("delete", collection, previous, revision);
+      }
+    }
+  }
+
+  #releaseWaiters(): void {
+    for (const waiter of this.#waiters) {
+      if (waiter.revision <= this.#replica.revision) waiter.resolve();
+    }
+  }
+}

@@ -1,0 +1,1 @@
+export { type BackendCall, FaultyLink, type LinkFault } from "./faulty-link.js";

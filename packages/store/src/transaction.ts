@@ -1,0 +1,104 @@
+import { LkError } from "@lk/watch";
+import { LEASES, type Proposal, type Read, type Write } from "./backends/backend.js";
+import { type Collection, type Entry, nameOf, recordId } from "./collection.js";
+import { checkKey, decodeValue, encodeValue, MAX_BYTES, tooLarge } from "./encoding.js";
+
+const MAX_WRITES = 100;
+const MAX_READS = 1_000;
+
+/** Reads and writes that take effect together or not at all. Valid only inside `transact`. */
+export interface Transaction {
+  /**
+   * Reads a record, which the commit then checks is unchanged, or still absent. It sees this
+   * transaction's own writes, as entries whose `version` is 0.
+   */
+  get<T>(collection: Collection<T>, key: string): Promise<Entry<T> | undefined>;
+  /** Adds a write to the commit. @throws `LK_INVALID_KEY`, `LK_INVALID_VALUE`, `LK_TOO_LARGE` */
+  put<T>(collection: Collection<T>, key: string, value: NoInfer<T>): void;
+  /** Adds a delete to the commit. Deleting what is absent changes nothing. */
+  delete(collection: Collection, key: string): void;
+}
+
+type Fetch = (collection: string, key: string) => Promise<Entry<unknown> | undefined>;
+
+/** One run of a transaction's function: it notes what is read and gathers what is written. */
+export class Attempt implements Transaction {
+  readonly #fetch: Fetch;
+  readonly #fetched = new Map<string, Promise<Entry<unknown> | undefined>>();
+  readonly #reads: Read[] = [];
+  readonly #writes = new Map<string, Write>();
+  #bytes = 0;
+  #finished = false;
+
+  constructor(fetch: Fetch) {
+    this.#fetch = fetch;
+  }
+
+  async get<T>(collection: Collection<T>, key: string): Promise<Entry<T> | undefined> {
+    const id = this.#identify(collection, key);
+    const json = this.#writes.get(id)?.json;
+    if (json === null) return undefined;
+    if (json !== undefined) {
+      return { key, value: decodeValue(json) as T, version: 0, createdRevision: 0 };
+    }
+    let fetched = this.#fetched.get(id);
+    if (fetched === undefined) {
+      if (this.#fetched.size === MAX_READS) {
+        throw tooLarge(`A transaction reads more than ${MAX_READS} records`);
+      }
+      fetched = this.#read(collection.name, key);
+      this.#fetched.set(id, fetched);
+    }
+    return (await fetched) as Entry<T> | undefined;
+  }
+
+  put<T>(collection: Collection<T>, key: string, value: T): void {
+    const id = this.#identify(collection, key);
+    this.#write(id, { collection: collection.name, key, json: encodeValue(id, value) });
+  }
+
+  delete(collection: Collection, key: string): void {
+    this.#write(this.#identify(collection, key), { collection: collection.name, key, json: null });
+  }
+
+  /** Ends the attempt, and gives what the backend has to check and apply. */
+  finish(): Proposal {
+    this.#finished = true;
+    return { reads: this.#reads.slice(), writes: [...this.#writes.values()] };
+  }
+
+  async #read(collection: string, key: string): Promise<Entry<unknown> | undefined> {
+    const entry = await this.#fetch(collection, key);
+    this.#reads.push({ collection, key, version: entry?.version ?? 0 });
+    return entry;
+  }
+
+  #write(id: string, write: Write): void {
+    if (write.collection === LEASES) {
+      throw new LkError("LK_READ_ONLY", `"${LEASES}" is read-only. Use \`store.leases\`.`);
+    }
+    const replaced = this.#writes.get(id);
+    if (replaced === undefined && this.#writes.size === MAX_WRITES) {
+      throw tooLarge(`A transaction writes more than ${MAX_WRITES} records`);
+    }
+    const bytes = this.#bytes + bytesOf(write) - (replaced === undefined ? 0 : bytesOf(replaced));
+    if (bytes > MAX_BYTES) {
+      throw tooLarge(`Writing ${id} makes ${bytes} bytes, and a transaction holds ${MAX_BYTES}`);
+    }
+    this.#bytes = bytes;
+    this.#writes.set(id, write);
+  }
+
+  #identify(collection: Collection, key: string): string {
+    if (this.#finished) {
+      const message = "This transaction has ended. Await all its work before its function returns.";
+      throw new LkError("LK_TRANSACTION_ENDED", message);
+    }
+    checkKey(key);
+    return recordId(nameOf(collection), key);
+  }
+}
+
+function bytesOf(write: Write): number {
+  return Buffer.byteLength(write.key) + Buffer.byteLength(write.json ?? "");
+}
