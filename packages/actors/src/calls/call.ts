@@ -1,0 +1,115 @@
+import { LkError, type Outcome } from "@lk/watch";
+
+/** Where an actor is found. It outlives restarts, and means the same on every thread. */
+export interface Address {
+  readonly path: string;
+  /** How many calls one thread may have in the actor's mailbox, or running. */
+  readonly capacity: number;
+  /** Whether arguments and results are copied, as they are for an actor with a url. */
+  readonly copies: boolean;
+}
+
+/** Methods that the runtime answers. No user can name them. */
+export const STOP = "\0stop";
+export const MONITOR = "\0monitor";
+
+/** Why a call is being given up. Only its holder knows the outcome that completes the error. */
+export type Reason = (outcome: Outcome) => LkError;
+
+/** A question that follows waiting calls from actor to actor, to see if they lead back. */
+export interface Probe {
+  /** Identifies the call that it set out from. */
+  readonly token: string;
+  /** The actors that it has passed. */
+  readonly trail: readonly string[];
+}
+
+/** Whatever has a call now: a mailbox, a link to a thread, a queue. */
+export interface Holder {
+  /** Lets go of the call, and rejects it promptly. */
+  withdraw(call: Call, reason: Reason): void;
+  probe?(call: Call, probe: Probe): void;
+}
+
+/** What a call asks for. */
+export interface Request {
+  readonly path: string;
+  readonly method: string;
+  /** An array, or if `packed` the result of packing one. The result is then packed too. */
+  readonly args: unknown;
+  readonly packed: boolean;
+  /** A tell: nobody waits for the result, so a throw crashes the actor. */
+  readonly oneWay: boolean;
+  readonly timeoutMs: number;
+}
+
+/** A call on its way to an actor. It settles once; later attempts are ignored. */
+export interface Call extends Request {
+  /** The tree of the actor that made it, if one did. */
+  readonly origin: object | undefined;
+  /** Whether it comes from the callee's own tree, which is served while starting and stopping. */
+  inside: boolean;
+  holder: Holder | undefined;
+  /** Claims the call in order to run it. False if it was withdrawn meanwhile. */
+  begin(): boolean;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** Makes a reason. Its errors end by saying what became of the call. */
+export function because(code: `LK_${string}`, message: string, cause?: unknown): Reason {
+  return (outcome) => {
+    const fate = outcome === "never-started" ? "never started" : "may have run";
+    return new LkError(code, `${message} The call ${fate}.`, { outcome, cause });
+  };
+}
+
+/** The reason for a call to an actor that is gone, or going. */
+export function actorStopped(path: string): Reason {
+  return because("LK_ACTOR_STOPPED", `"${path}" has stopped.`);
+}
+
+/** The reason for a call to an actor whose term is over. */
+export function notLeader(path: string): Reason {
+  return because("LK_NOT_LEADER", `"${path}" runs only on the leader, and this replica is not it.`);
+}
+
+/** The reason for a call that finds no room. */
+export function mailboxFull(path: string, held: number): Reason {
+  return because(
+    "LK_MAILBOX_FULL",
+    `"${path}" already has ${held} calls from this thread. ` +
+      "Use `ref.with({ waitForRoom: true })`, or raise `mailboxCapacity`.",
+  );
+}
+
+/** How a call is named in messages. */
+export function describeCall({ path, method }: Pick<Request, "path" | "method">): string {
+  return `${method.replace("\0", "")}() of "${path}"`;
+}
+
+/** Calls that have not started, in the order in which they came. Senders' windows bound it. */
+export class CallQueue implements Holder {
+  readonly #calls = new Set<Call>();
+
+  get size(): number {
+    return this.#calls.size;
+  }
+
+  add(call: Call): void {
+    call.holder = this;
+    this.#calls.add(call);
+  }
+
+  withdraw(call: Call, reason: Reason): void {
+    if (this.#calls.delete(call)) call.reject(reason("never-started"));
+  }
+
+  /** Removes the calls one by one, so that those still in it can be withdrawn meanwhile. */
+  *drain(): Iterable<Call> {
+    for (const call of this.#calls) {
+      this.#calls.delete(call);
+      yield call;
+    }
+  }
+}

@@ -1,0 +1,167 @@
+import type { Clock } from "@lk/watch";
+import { type Activity, activities } from "./activity.js";
+import { type Address, because, CallQueue, mailboxFull, type Reason } from "./call.js";
+import { Deadlines } from "./deadlines.js";
+import { cancelled, OutgoingCall } from "./outgoing.js";
+import { ActorRef, type CallOptions, type Sender } from "./ref.js";
+import { Window } from "./window.js";
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const MAX_WAITING_FOR_ROOM = 250_000;
+
+/** Where a thread's calls go. */
+export interface Exchange {
+  /** True on a worker thread, whose calls may all have to cross. */
+  readonly copiesAll: boolean;
+  route(call: OutgoingCall, window: Window | undefined): void;
+  /** Hears of a tell that did not run to its end. */
+  undelivered(path: string, method: string, error: unknown): void;
+}
+
+/** The sending side of one thread: it admits calls, and sees that each of them settles. */
+export class Caller implements Sender {
+  readonly copiesAll: boolean;
+  readonly #exchange: Exchange;
+  readonly #deadlines: Deadlines;
+  readonly #windows = new Map<string, Window>();
+  #closed: Reason | undefined;
+
+  constructor(clock: Clock, exchange: Exchange) {
+    this.#exchange = exchange;
+    this.copiesAll = exchange.copiesAll;
+    this.#deadlines = new Deadlines(clock);
+  }
+
+  /** How many unsettled asks no actor owns. */
+  get unowned(): number {
+    return Array.from(this.#deadlines.calls).filter((call) => call.origin === undefined).length;
+  }
+
+  ref(address: Address): ActorRef {
+    return new ActorRef(address, this);
+  }
+
+  ask(address: Address, method: string, args: unknown[], options: CallOptions): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.#await(address, method, args, options, false, resolve, reject);
+    });
+  }
+
+  tell(address: Address, method: string, args: unknown[], options: CallOptions): unknown {
+    if (options.waitForRoom) {
+      return new Promise((resolve, reject) => {
+        this.#await(address, method, args, options, true, resolve, reject);
+      });
+    }
+    const activity = activities.getStore();
+    const window = this.#check(address, method, options, activity);
+    const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const call = new OutgoingCall(this, address, method, args, true, timeoutMs, activity?.tree);
+    this.#admit(call, window);
+    return undefined;
+  }
+
+  /** Withdraws every call that is awaited, and refuses later ones. */
+  close(): void {
+    const reason = because("LK_SYSTEM_CLOSED", "The system is closed.");
+    this.#closed = reason;
+    this.#deadlines.close();
+    for (const call of this.#deadlines.calls) call.withdraw(reason);
+  }
+
+  undelivered(call: OutgoingCall, error: unknown): void {
+    this.#exchange.undelivered(call.path, call.method, error);
+  }
+
+  settled(call: OutgoingCall): void {
+    if (call.onError !== undefined) this.#deadlines.calls.delete(call);
+    const { window } = call;
+    if (window === undefined) return;
+    window.held -= 1;
+    if (window.waiting?.size) queueMicrotask(() => this.#admitWaiting(call.address, window));
+    else if (window.held === 0) this.#windows.delete(call.path);
+  }
+
+  /** Starts a call for which somebody waits: for its result or, if it is a tell, for room. */
+  #await(
+    address: Address,
+    method: string,
+    args: unknown[],
+    options: CallOptions,
+    oneWay: boolean,
+    onResult: (value: unknown) => void,
+    onError: (error: unknown) => void,
+  ): void {
+    const activity = activities.getStore();
+    const window = this.#check(address, method, options, activity);
+    const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const call = new OutgoingCall(this, address, method, args, oneWay, timeoutMs, activity?.tree);
+    call.onResult = onResult;
+    call.onError = onError;
+    call.tie(activity, options.signal);
+    this.#deadlines.add(call);
+    if (window !== undefined && isFull(window, address) && !isBuiltIn(method)) {
+      (window.waiting ??= new CallQueue()).add(call);
+    } else {
+      this.#admit(call, window);
+    }
+  }
+
+  /** Throws if the call may not be made, before anything of it is copied or moved. */
+  #check(
+    address: Address,
+    method: string,
+    { signal, waitForRoom }: CallOptions,
+    activity: Activity | undefined,
+  ): Window | undefined {
+    const { path } = address;
+    const window = this.#windows.get(path);
+    let refusal = this.#closed;
+    if (signal?.aborted) refusal = cancelled({ path, method }, signal);
+    else if (activity?.scope.closed) {
+      refusal = because("LK_SCOPE_CLOSED", `"${activity.scope.path}" has stopped making calls.`);
+    } else if (window !== undefined && isFull(window, address) && !isBuiltIn(method)) {
+      const mayWait = waitForRoom && (window.waiting?.size ?? 0) < MAX_WAITING_FOR_ROOM;
+      if (!mayWait) refusal = mailboxFull(path, window.held);
+    }
+    if (refusal !== undefined) throw refusal("never-started");
+    return window;
+  }
+
+  #admit(call: OutgoingCall, window: Window | undefined): void {
+    if (!isBuiltIn(call.method)) {
+      if (window === undefined) this.#windows.set(call.path, (window = new Window()));
+      window.held += 1;
+      call.window = window;
+    }
+    if (call.oneWay && call.onResult !== undefined) {
+      // It has its room, and from here on is a tell like any other.
+      this.#deadlines.calls.delete(call);
+      call.untie();
+      call.onResult(undefined);
+      call.onResult = call.onError = undefined;
+    }
+    this.#exchange.route(call, window);
+  }
+
+  // From a microtask, so that a long line of calls which fail at once does not nest as deeply.
+  #admitWaiting(address: Address, window: Window): void {
+    if (window.held < address.capacity) {
+      for (const call of window.waiting?.drain() ?? []) {
+        this.#admit(call as OutgoingCall, window);
+        if (window.held >= address.capacity) break;
+      }
+    }
+    const current = this.#windows.get(address.path) === window;
+    if (current && window.held === 0) this.#windows.delete(address.path);
+  }
+}
+
+function isFull(window: Window, address: Address): boolean {
+  return window.held >= address.capacity || Boolean(window.waiting?.size);
+}
+
+/** Stopping and monitoring take no room, so that they work on an actor that is swamped. */
+function isBuiltIn(method: string): boolean {
+  return method.charCodeAt(0) === 0;
+}

@@ -1,0 +1,63 @@
+import type { Clock } from "@lk/watch";
+import { detached } from "@lk/watch/internal";
+import { because, describeCall } from "./call.js";
+import { PROBE_AFTER_MS, startProbe } from "./deadlock.js";
+import type { OutgoingCall } from "./outgoing.js";
+
+// The timer is not cleared when a call settles, which would cost as much as the call. So it must
+// be short, or it would keep an idle process alive.
+const LONGEST_SLEEP_MS = 250;
+
+/** Times out a thread's calls, and probes the slow ones for deadlock, all on one timer. */
+export class Deadlines {
+  readonly #clock: Clock;
+  readonly calls = new Set<OutgoingCall>();
+  #wakeAt = Infinity;
+  #disarm: (() => void) | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  add(call: OutgoingCall): void {
+    call.sentAt = this.#clock.monotonic();
+    this.calls.add(call);
+    this.#wakeBy(nextConcern(call), call.sentAt);
+  }
+
+  close(): void {
+    this.#disarm?.();
+    this.#wakeAt = -Infinity;
+  }
+
+  #wakeBy(at: number, now: number): void {
+    if (at >= this.#wakeAt) return;
+    this.#disarm?.();
+    // At least a millisecond ahead, which bounds the number of sweeps however many calls expire.
+    this.#wakeAt = Math.min(at, now + LONGEST_SLEEP_MS);
+    const inMs = Math.max(this.#wakeAt - now, 1);
+    this.#disarm = detached(() => this.#clock.setTimer(inMs, () => this.#sweep()));
+  }
+
+  #sweep(): void {
+    const now = this.#clock.monotonic();
+    this.#wakeAt = Infinity;
+    let next = Infinity;
+    for (const call of this.calls) {
+      if (now >= call.sentAt + call.timeoutMs) {
+        const message = `${describeCall(call)} took over ${call.timeoutMs} ms. Raise \`timeoutMs\`, or find what it waits for.`;
+        this.calls.delete(call);
+        call.withdraw(because("LK_TIMEOUT", message));
+        continue;
+      }
+      if (now >= nextConcern(call)) startProbe(call);
+      next = Math.min(next, nextConcern(call));
+    }
+    this.#wakeBy(next, now);
+  }
+}
+
+function nextConcern(call: OutgoingCall): number {
+  const unprobed = call.blocks !== undefined && call.token === undefined;
+  return call.sentAt + (unprobed ? Math.min(PROBE_AFTER_MS, call.timeoutMs) : call.timeoutMs);
+}

@@ -1,0 +1,60 @@
+import { checkFunction, checkName, invalid } from "@lk/watch/internal";
+import type { ActorContext } from "./host/context.js";
+
+/** A kind of actor. `Args` is what it starts with, and `Methods` what its refs can call. */
+export interface Actor<Args = never, Methods = unknown> {
+  /** Names it in events, and finds it among its module's exports. */
+  readonly name: string;
+  /**
+   * `import.meta.url` of the module that exports this definition. With it the actor runs on a
+   * worker thread, and its arguments and results are copied. Without it the actor runs on the
+   * thread that started the system, and may use closures.
+   */
+  readonly url?: string;
+  /**
+   * Runs at every start, and returns the methods. Nothing is served until it has returned. If it
+   * throws, all that it opened through `ctx` is closed, and the start has failed.
+   */
+  readonly init: (ctx: ActorContext, args: Args) => Methods | Promise<Methods>;
+}
+
+/** `[args, options]`, with `args` optional for an actor that needs none. */
+export type ArgsAnd<Args, Options> = undefined extends Args
+  ? [args?: Args, options?: Options]
+  : [args: Args, options?: Options];
+
+// Registered symbols, so that two copies of this package in one thread still agree.
+const ACTOR = Symbol.for("lk.actor");
+const REENTRANT = Symbol.for("lk.reentrant");
+
+/** Declares an actor. Nothing runs until it is spawned or supervised. */
+export function defineActor<Args = unknown, Methods = void>(
+  definition: Actor<Args, Methods>,
+): Actor<Args, Methods> {
+  checkName("An actor's name", definition.name);
+  checkFunction("init", definition.init);
+  const { url } = definition;
+  if (url !== undefined && !(typeof url === "string" && URL.canParse(url))) {
+    throw invalid(`The url of "${definition.name}"`, "import.meta.url", url);
+  }
+  return Object.freeze({ ...definition, [ACTOR]: true });
+}
+
+/** Whether the value came from `defineActor`. */
+export function isActor(value: unknown): value is Actor {
+  return typeof value === "object" && value !== null && ACTOR in value;
+}
+
+/**
+ * Marks a method as one that starts even while a turn is awaiting, and that holds up no other. So
+ * the actor's state may change across each of its own awaits.
+ */
+export function reentrant<Method extends (...args: never[]) => unknown>(method: Method): Method {
+  checkFunction("method", method);
+  return Object.assign(method, { [REENTRANT]: true });
+}
+
+/** Whether the value came from `reentrant`. */
+export function isReentrant(value: unknown): boolean {
+  return typeof value === "function" && REENTRANT in value;
+}

@@ -1,0 +1,135 @@
+import { LkError, type Scope } from "@lk/watch";
+import { checkChoice, checkFunction, detached, isThenable, messageOf } from "@lk/watch/internal";
+import { EventEmitter } from "eventemitter3";
+
+/** Names one life of an actor. */
+export interface ActorEvent {
+  readonly path: string;
+  readonly threadId: number;
+  readonly term: number | undefined;
+}
+
+/** Why a term ended: by `resign()`, by `close()`, by losing the lease, or by too many restarts. */
+export type TermEnding = "resigned" | "closed" | "lost" | "failed";
+
+/** What systems and supervisors emit. A system emits its supervisors' events too. */
+export interface LifecycleEvents {
+  /** An init has returned. */
+  started: ActorEvent;
+  /** Follows "started" when that was a restart. `cause` is what led to it. */
+  restarted: ActorEvent & { readonly cause: unknown };
+  stopped: ActorEvent;
+  crashed: ActorEvent & { readonly cause: unknown };
+  /** An actor's cleanup threw, or it or a turn outstayed the deadline or died with its thread. */
+  abandoned: ActorEvent & { readonly cause: unknown };
+  /** A tell did not run, or did not run to its end. Emitted by the system only. */
+  undelivered: { readonly path: string; readonly method: string; readonly cause: unknown };
+  /** A top-level supervisor, or a spawned actor, has used up its restarts. */
+  failed: { readonly path: string; readonly cause: unknown };
+  /** This replica leads, and every child has started. */
+  elected: { readonly path: string; readonly term: number };
+  /** A term that was announced is over, and all that it held is gone. */
+  deposed: { readonly path: string; readonly term: number; readonly reason: TermEnding };
+}
+
+type Name = keyof LifecycleEvents;
+type Listener<N extends Name> = (event: LifecycleEvents[N]) => unknown;
+
+/**
+ * A source of lifecycle events. Listeners run in the order they were added, and one that throws
+ * disturbs nothing. A failure that no listener hears goes to the system's `onError`.
+ */
+export interface Listenable {
+  on<N extends Name>(name: N, listener: Listener<N>): this;
+  once<N extends Name>(name: N, listener: Listener<N>): this;
+  off<N extends Name>(name: N, listener: Listener<N>): this;
+}
+
+const NAMES: readonly Name[] = [
+  "started",
+  "restarted",
+  "stopped",
+  "crashed",
+  "abandoned",
+  "undelivered",
+  "failed",
+  "elected",
+  "deposed",
+];
+const REPEAT_AFTER_MS = 1_000;
+
+/** The events of a system, or of one supervisor in it. */
+export class Events {
+  readonly #scope: Scope;
+  readonly #parent: Events | undefined;
+  readonly #emitter = new EventEmitter();
+  readonly #guards = new WeakMap<object, (event: never) => void>();
+  #lastReport = { what: "", at: -Infinity };
+
+  constructor(scope: Scope, parent?: Events) {
+    this.#scope = scope;
+    this.#parent = parent;
+  }
+
+  listen(how: "on" | "once" | "off", name: Name, listener: (event: never) => unknown): void {
+    checkChoice("The event", name, NAMES);
+    checkFunction("listener", listener);
+    const failed = (error: unknown): void => this.#scope.fail(error);
+    // eventemitter3 lets a listener's error reach the emitter, and skips the listeners after it.
+    const guard = (event: never): void => {
+      try {
+        const result = detached(() => listener(event));
+        if (isThenable(result)) result.then(undefined, failed);
+      } catch (error) {
+        failed(error);
+      }
+    };
+    if (!this.#guards.has(listener)) this.#guards.set(listener, guard);
+    this.#emitter[how](name, this.#guards.get(listener) as (event: unknown) => void);
+  }
+
+  /** Says whether anybody heard. */
+  emit<N extends Name>(name: N, event: LifecycleEvents[N]): boolean {
+    const heard = this.#emitter.emit(name, event);
+    return this.#parent?.emit(name, event) || heard;
+  }
+
+  /** Emits a failure, and reports it if nobody heard, though not the same one twice in a second. */
+  report<N extends "crashed" | "abandoned" | "undelivered" | "failed">(
+    name: N,
+    event: LifecycleEvents[N],
+    heardElsewhere = false,
+  ): void {
+    if (this.emit(name, event) || heardElsewhere) return;
+    const what = `"${name}" from "${event.path}"`;
+    const at = this.#scope.clock.monotonic();
+    if (what === this.#lastReport.what && at < this.#lastReport.at + REPEAT_AFTER_MS) return;
+    this.#lastReport = { what, at };
+    const message = `Nothing listens for the event ${what}: ${messageOf(event.cause)}`;
+    this.#scope.fail(new LkError("LK_UNHEARD", message, { cause: event.cause }));
+  }
+}
+
+/** The public face of `Events`. */
+export class Emitter implements Listenable {
+  readonly #events: Events;
+
+  constructor(events: Events) {
+    this.#events = events;
+  }
+
+  on<N extends Name>(name: N, listener: Listener<N>): this {
+    this.#events.listen("on", name, listener);
+    return this;
+  }
+
+  once<N extends Name>(name: N, listener: Listener<N>): this {
+    this.#events.listen("once", name, listener);
+    return this;
+  }
+
+  off<N extends Name>(name: N, listener: Listener<N>): this {
+    this.#events.listen("off", name, listener);
+    return this;
+  }
+}

@@ -1,0 +1,97 @@
+import type { LkError } from "@lk/watch";
+import { isThenable } from "@lk/watch/internal";
+import { because, type Call, type Holder, type Probe, type Reason } from "../calls/call.js";
+import { passProbe } from "../calls/deadlock.js";
+import { onAbort } from "../calls/outgoing.js";
+import { pack, unpack } from "../calls/packing.js";
+import { asThrownByMethod } from "../calls/wire-error.js";
+import type { Cell } from "./cell.js";
+import { Turn } from "./turn.js";
+
+/** A call in a mailbox, or running. */
+export class CallTurn extends Turn implements Holder {
+  readonly call: Call;
+  #controller: AbortController | undefined;
+  #unlisten: (() => void) | undefined;
+  #withdrawn: LkError | undefined;
+
+  constructor(cell: Cell, call: Call) {
+    super(cell);
+    this.call = call;
+    call.holder = this;
+  }
+
+  /** Aborts when the caller gives up or the actor stops. Made on demand, for it is costly. */
+  override get signal(): AbortSignal {
+    if (this.#controller !== undefined) return this.#controller.signal;
+    const controller = (this.#controller = new AbortController());
+    const { signal } = this.cell.ctx;
+    if (this.#withdrawn !== undefined || signal.aborted) {
+      controller.abort(this.#withdrawn ?? signal.reason);
+    } else if (this.blocking) {
+      this.#unlisten = onAbort(signal, () => controller.abort(signal.reason));
+    }
+    return controller.signal;
+  }
+
+  perform(): Promise<unknown> | undefined {
+    const { call, cell } = this;
+    const method = cell.method(call.method);
+    if (method === undefined) {
+      const message = `"${call.path}" has no method "${call.method}". Return it from init().`;
+      call.reject(because("LK_NO_SUCH_METHOD", message)("never-started"));
+      return undefined;
+    }
+    if (!call.begin()) return undefined;
+    try {
+      const args = call.packed ? unpack(call.args, cell.host.caller) : call.args;
+      const result: unknown = Reflect.apply(method, cell.methods, args as unknown[]);
+      if (isThenable(result)) {
+        return Promise.resolve(result).then(
+          (value) => this.#returned(value),
+          (error: unknown) => this.#threw(error),
+        );
+      }
+      this.#returned(result);
+    } catch (error) {
+      this.#threw(error);
+    }
+    return undefined;
+  }
+
+  withdraw(call: Call, reason: Reason): void {
+    const queued = this.lane !== undefined;
+    if (queued) this.cell.mailbox.remove(this);
+    this.#withdrawn = reason(queued ? "never-started" : "may-have-run");
+    call.reject(this.#withdrawn);
+    this.#controller?.abort(this.#withdrawn);
+    // An actor that was staying only for this call can now stop.
+    if (queued) this.cell.wake();
+  }
+
+  probe(_: Call, probe: Probe): void {
+    const queued = this.lane !== undefined;
+    // Every cycle has a call that is still queued. Failing that one loses no work.
+    if (!queued && probe.trail.length === 0) return;
+    const blocker = queued ? this.cell.current : this;
+    if (blocker?.blocking) passProbe(blocker, probe);
+  }
+
+  #returned(value: unknown): void {
+    const { call } = this;
+    this.#unlisten?.();
+    try {
+      if (call.oneWay) call.resolve(undefined);
+      else call.resolve(call.packed ? pack(value, [value]) : value);
+    } catch (error) {
+      call.reject(asThrownByMethod(error));
+    }
+  }
+
+  #threw(error: unknown): void {
+    this.#unlisten?.();
+    if (!this.call.oneWay) return this.call.reject(asThrownByMethod(error));
+    this.call.resolve(undefined);
+    this.cell.crash(error);
+  }
+}

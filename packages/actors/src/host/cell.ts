@@ -1,0 +1,258 @@
+import { LkError } from "@lk/watch";
+import { abandoned, detached, endsWithin, isThenable, messageOf } from "@lk/watch/internal";
+import { activities } from "../calls/activity.js";
+import {
+  actorStopped,
+  because,
+  type Call,
+  CallQueue,
+  MONITOR,
+  notLeader,
+  type Reason,
+  STOP,
+} from "../calls/call.js";
+import { unpack } from "../calls/packing.js";
+import { toWire } from "../calls/wire-error.js";
+import { isReentrant } from "../definition.js";
+import { CallTurn } from "./call-turn.js";
+import { Context } from "./context.js";
+import type { Host, RunScope } from "./host.js";
+import { Mailbox } from "./mailbox.js";
+import type { Launch, LifeListener, Run } from "./placement.js";
+import { type Turn, WorkTurn } from "./turn.js";
+
+/**
+ * - starting: in init.
+ * - warming: handling the snapshots of the watches that init opened.
+ * - stopping: taking no more calls, and finishing what it has.
+ * - closing: its scope is closed, and its cleanups are running.
+ */
+type Phase = "starting" | "warming" | "running" | "stopping" | "closing" | "exited";
+
+/** One life of an actor: its mailbox, its turns, and the way from init to exit. */
+export class Cell {
+  readonly host: Host;
+  readonly launch: Launch;
+  readonly run: Run;
+  readonly ctx: Context;
+  readonly mailbox = new Mailbox();
+  methods: unknown;
+  /** The turn that holds up the others. */
+  current: Turn | undefined;
+  readonly #listener: LifeListener;
+  readonly #runnable = { run: (): void => this.#startNext() };
+  #phase: Phase = "starting";
+  #scheduled = false;
+  /** The turns that have started and are awaiting something, each with its end. */
+  #awaiting: Map<Turn, Promise<unknown>> | undefined;
+  /** The calls that end when the actor does: stops and monitors. */
+  #mourners: CallQueue | undefined;
+  #stopWhenStarted = false;
+  #disarm: (() => void) | undefined;
+  #failure: { readonly cause: unknown; readonly crashed: boolean } | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(host: Host, launch: Launch, scope: RunScope, listener: LifeListener) {
+    this.host = host;
+    this.launch = launch;
+    this.run = scope.run;
+    this.#listener = listener;
+    this.ctx = new Context(this, scope);
+    this.mailbox.pushSnapshot(new WorkTurn(this, () => this.#init()));
+    this.wake();
+  }
+
+  /** Whether a call that arrives now would be queued. */
+  get accepting(): boolean {
+    return this.#phase === "running" || this.#phase === "warming" || this.#phase === "starting";
+  }
+
+  get exited(): boolean {
+    return this.#phase === "exited";
+  }
+
+  method(name: string): ((...args: unknown[]) => unknown) | undefined {
+    const method = (this.methods as Record<string, unknown> | undefined)?.[name];
+    const inherited = name === "constructor" || method === (EMPTY as Record<string, unknown>)[name];
+    return typeof method === "function" && !inherited ? (method as () => unknown) : undefined;
+  }
+
+  deliver(call: Call): void {
+    if (call.method === STOP || call.method === MONITOR) {
+      (this.#mourners ??= new CallQueue()).add(call);
+      if (call.method === STOP && call.begin()) this.finish();
+    } else if (this.accepting) {
+      const turn = new CallTurn(this, call);
+      this.mailbox.push(turn);
+      if (isReentrant(this.method(call.method))) this.mailbox.makeReentrant(turn);
+      this.wake();
+    } else {
+      call.reject(this.#refusal()("never-started"));
+    }
+  }
+
+  /** Has the mailbox looked at soon. */
+  wake(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    this.host.scheduler.schedule(this.#runnable);
+  }
+
+  /** Stops after the calls that it already has, as far as time allows. */
+  finish(): void {
+    if (this.#phase === "starting") this.#stopWhenStarted = true;
+    if (this.#phase !== "running" && this.#phase !== "warming") return;
+    this.#phase = "stopping";
+    this.#listener.stopping();
+    this.#disarm = this.ctx.clock.setTimer(this.launch.stopTimeoutMs, () => void this.close());
+    this.wake();
+  }
+
+  /** Stops after the turns in progress. An init is not waited for: it has served nobody. */
+  stop(): void {
+    if (this.#phase === "starting") return void this.close();
+    this.finish();
+    this.#refuseQueued();
+  }
+
+  /** Ends it now, because of a failure that had nobody to receive it. */
+  crash(cause: unknown): void {
+    // Once the scope has closed, failing is how work that is cut short usually ends.
+    if (this.ctx.closed) return;
+    this.#failure = { cause, crashed: this.#phase !== "stopping" };
+    void this.close();
+  }
+
+  /** Closes the scope now, and exits once cleanups and turns have ended or the time is up. */
+  close(): Promise<void> {
+    if (this.#phase === "closing" || this.exited) return this.#closing ?? Promise.resolve();
+    if (this.accepting) this.#listener.stopping();
+    this.#phase = "closing";
+    this.#disarm?.();
+    this.#refuseQueued();
+    // Outside any turn, so that cleanups may still make calls.
+    return (this.#closing = detached(() => this.#exit()));
+  }
+
+  #init(): Promise<unknown> | undefined {
+    const { address, code, args, startTimeoutMs } = this.launch;
+    const { caller, surroundings } = this.host;
+    const start = async (): Promise<void> => {
+      const loading = surroundings.load(code);
+      const actor = isThenable(loading) ? await loading : loading;
+      if (this.ctx.closed) return;
+      const given = address.copies ? unpack(args, caller) : args;
+      const methods: unknown = await actor.init(this.ctx, given as never);
+      await this.ctx.watchesRegistered();
+      if (!this.ctx.closed) this.#started(methods);
+    };
+    this.#disarm = this.ctx.clock.setTimer(startTimeoutMs, () => {
+      const message = `init() of "${address.path}" took over ${startTimeoutMs} ms. Move slow work to ctx.task, or raise \`startTimeoutMs\`.`;
+      this.crash(new LkError("LK_START_TIMEOUT", message));
+    });
+    return start().catch((error: unknown) => this.crash(error));
+  }
+
+  #started(methods: unknown): void {
+    this.#disarm?.();
+    this.#disarm = undefined;
+    this.methods = methods;
+    this.#phase = "warming";
+    for (const turn of this.mailbox.queuedCalls()) {
+      if (isReentrant(this.method(turn.call.method))) this.mailbox.makeReentrant(turn);
+    }
+    this.#listener.started();
+    if (this.#stopWhenStarted) this.finish();
+  }
+
+  #startNext(): void {
+    this.#scheduled = false;
+    if (this.ctx.closed) return;
+    const { mailbox } = this;
+    const busy = this.current !== undefined;
+    if (this.#phase === "warming" && !busy && !mailbox.hasSnapshots) this.#phase = "running";
+    const warm = this.#phase === "running" || this.#phase === "stopping";
+    const draining = this.run.gate.draining;
+    // When winding down, batches and timers run only for the sake of calls queued behind them.
+    const resting = warm && (draining || this.#phase === "stopping") && mailbox.calls === 0;
+    const turn = resting || (busy && !warm) ? undefined : mailbox.next(busy);
+    if (turn === undefined) {
+      if (this.#phase === "stopping" && !this.#awaiting?.size) void this.close();
+      return;
+    }
+    if (draining && turn instanceof CallTurn && !turn.call.inside) {
+      turn.withdraw(turn.call, this.#refusal());
+      return;
+    }
+    this.#perform(turn, !mailbox.isReentrant(turn));
+    if (mailbox.next(this.current !== undefined) !== undefined || !this.accepting) this.wake();
+  }
+
+  #perform(turn: Turn, exclusive: boolean): void {
+    this.mailbox.remove(turn);
+    turn.blocking = true;
+    if (exclusive) this.current = turn;
+    const going = activities.run(turn, perform, turn);
+    if (going === undefined) return this.#ended(turn);
+    const end = going.then(() => {
+      this.#awaiting?.delete(turn);
+      if (this.#awaiting?.size === 0) this.#awaiting = undefined;
+      this.#ended(turn);
+      this.wake();
+    });
+    (this.#awaiting ??= new Map()).set(turn, end);
+  }
+
+  #ended(turn: Turn): void {
+    turn.blocking = false;
+    if (this.current === turn) this.current = undefined;
+  }
+
+  #refusal(): Reason {
+    const { path } = this.launch.address;
+    const { gate } = this.run;
+    if (gate.fence !== undefined && (gate.draining || !gate.isOpen)) return notLeader(path);
+    if (this.#failure === undefined) return actorStopped(path);
+    const { cause } = this.#failure;
+    return because("LK_ACTOR_CRASHED", `"${path}" crashed (${messageOf(cause)}).`, cause);
+  }
+
+  #refuseQueued(): void {
+    const reason = this.#refusal();
+    for (const turn of this.mailbox.queuedCalls()) turn.withdraw(turn.call, reason);
+  }
+
+  #withdrawRunning(): void {
+    const reason = this.#refusal();
+    for (const turn of this.#awaiting?.keys() ?? []) {
+      if (turn instanceof CallTurn) turn.withdraw(turn.call, reason);
+    }
+  }
+
+  async #exit(): Promise<void> {
+    const { ctx, launch } = this;
+    const giveUpAt = ctx.clock.monotonic() + launch.stopTimeoutMs;
+    const cleanups = ctx.closeScope();
+    if (this.#failure !== undefined) this.#withdrawRunning();
+    let cleanupError = await cleanups.catch((error: unknown) => error);
+    if (this.#awaiting !== undefined) {
+      const turns = Promise.all(this.#awaiting.values());
+      if (!(await endsWithin(ctx.clock, giveUpAt - ctx.clock.monotonic(), turns))) {
+        cleanupError ??= abandoned(ctx.path, "turn", launch.stopTimeoutMs);
+        this.#withdrawRunning();
+      }
+    }
+    this.#phase = "exited";
+    const { cause, crashed = false } = this.#failure ?? {};
+    this.host.forget(this);
+    this.#listener.exited({ crashed, cause, cleanupError });
+    // Only plain data, so that it serves a packed call as well.
+    for (const call of this.#mourners?.drain() ?? []) call.resolve(crashed && toWire(cause));
+  }
+}
+
+const EMPTY = {};
+
+function perform(turn: Turn): Promise<unknown> | undefined {
+  return turn.perform();
+}

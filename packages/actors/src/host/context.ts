@@ -1,0 +1,281 @@
+import type { ChangeHandler, ValueOf, Watchable } from "@lk/store";
+import { batchHandler, fenced, namesOf, Records, type Session } from "@lk/store/internal";
+import { type FanoutWatchOptions, LkError, Scope, type Timer, type Watch } from "@lk/watch";
+import {
+  checkFunction,
+  detached,
+  enter,
+  type FeedReader,
+  hasCode,
+  invalid,
+} from "@lk/watch/internal";
+import { type Activity, activities } from "../calls/activity.js";
+import { MONITOR } from "../calls/call.js";
+import { pack } from "../calls/packing.js";
+import { ActorRef, type Ref } from "../calls/ref.js";
+import { fromWire, type WireError } from "../calls/wire-error.js";
+import type { Actor, ArgsAnd } from "../definition.js";
+import { checkActor, type SpawnOptions } from "../supervision/spec.js";
+import { checkTopic, isTopic, type Topic } from "../topic.js";
+import { ActorWatcher } from "./actor-watcher.js";
+import type { Cell } from "./cell.js";
+import type { PendingFeed } from "./placement.js";
+import { WorkTurn } from "./turn.js";
+
+/** What a monitor is told. */
+export interface Down {
+  readonly path: string;
+  /** "stopped" also covers an actor that was already gone. */
+  readonly reason: "stopped" | "crashed";
+  /** Why it crashed, or why it can no longer be reached. */
+  readonly cause: unknown;
+}
+
+/**
+ * An actor's scope, and its way to the rest of the system. Whatever is started through it ends with
+ * the actor. `after`, `every`, `watch` and `monitor` run as turns; `task` runs beside them, as does
+ * everything on a `child` scope. A failure in any of these crashes the actor.
+ */
+export interface ActorContext extends Scope {
+  /** Reads and writes. Under a leader, every commit is checked against the term. */
+  readonly store: Records;
+  /** The term's number, to give to outside systems as a fencing token. Undefined with no leader. */
+  readonly term: number | undefined;
+  /** The key of a keyed actor. */
+  readonly key: string | undefined;
+  /** A ref to this actor. Asking it from a turn is a deadlock, unless the method is reentrant. */
+  readonly self: Ref;
+  /** In a method, aborts when the caller gives up or the actor stops. Elsewhere it is `signal`. */
+  readonly callSignal: AbortSignal;
+  /**
+   * Watches as `store.watch` does, or watches a topic's later events. Resolves once registered. The
+   * snapshot is handled before the next ordinary turn, and a change before any call made after it.
+   */
+  watch<C extends Watchable>(collections: C, handler: ChangeHandler<ValueOf<C>>): Promise<Watch>;
+  watch<T>(
+    topic: Topic<T>,
+    handler: (events: readonly T[]) => unknown,
+    options?: FanoutWatchOptions<T>,
+  ): Promise<Watch>;
+  /** As `system.publish`. */
+  publish<T>(topic: Topic<T>, event: NoInfer<T>): void;
+  /**
+   * Starts a child that stops with this actor. Rejects if its first init throws. It is restarted
+   * after a crash, and if it uses up its restarts this actor crashes.
+   */
+  spawn<Args, Methods>(
+    actor: Actor<Args, Methods>,
+    ...rest: ArgsAnd<NoInfer<Args>, SpawnOptions>
+  ): Promise<Ref<Methods>>;
+  /** Calls `handler` once, when the present life of the actor behind `ref` ends, unless cancelled. */
+  monitor(ref: Pick<Ref, "path">, handler: (down: Down) => unknown): { cancel(): void };
+  /** Stops this actor as `ref.stop()` does, without waiting: the turn that calls it must end first. */
+  stop(): void;
+}
+
+/** The one implementation of `ActorContext`. */
+export class Context extends Scope implements ActorContext {
+  readonly #cell: Cell;
+  #store: Records | undefined;
+  #registering: Set<Promise<unknown>> | undefined;
+
+  constructor(cell: Cell, parent: Scope) {
+    super(cell.launch.address.path, { parent, closeTimeoutMs: cell.launch.stopTimeoutMs });
+    this.#cell = cell;
+  }
+
+  override get path(): string {
+    return this.name;
+  }
+
+  get store(): Records {
+    return (this.#store ??= new Records(sessionOf(this.#cell), this.clock));
+  }
+
+  get term(): number | undefined {
+    return this.#cell.run.gate.state.term;
+  }
+
+  get key(): string | undefined {
+    return this.#cell.launch.key;
+  }
+
+  get self(): Ref {
+    return this.#cell.host.caller.ref(this.#cell.launch.address).typed();
+  }
+
+  get callSignal(): AbortSignal {
+    const activity = activities.getStore();
+    return activity?.scope === this ? activity.signal : this.signal;
+  }
+
+  async watch(source: Watchable | Topic, handler: never, options?: object): Promise<Watch> {
+    const { surroundings } = this.#cell.host;
+    if (isTopic(source)) {
+      checkFunction("handler", handler);
+      const filter = (options as FanoutWatchOptions<unknown> | undefined)?.filter;
+      const watcher = new ActorWatcher<unknown[]>(this.#cell, handler, false);
+      return await this.#open(watcher, (reader) => surroundings.watchTopic(reader, source, filter));
+    }
+    const names = namesOf(source);
+    const watcher = new ActorWatcher(this.#cell, batchHandler(handler), true);
+    return await this.#open(watcher, (reader) => surroundings.watchStore(reader, names));
+  }
+
+  /** Resolves once the watches opened so far are registered, whether or not init awaited them. */
+  watchesRegistered(): Promise<unknown> | undefined {
+    return this.#registering && Promise.allSettled(this.#registering);
+  }
+
+  publish(topic: Topic, event: unknown): void {
+    if (this.#cell.exited || !this.#cell.run.gate.isOpen) throw stopped(this, "publish");
+    this.#cell.host.surroundings.publish(checkTopic(topic).name, pack(event));
+  }
+
+  override after(ms: number, work: () => unknown): Timer {
+    return this.#inTurns(work, (fire) => super.after(ms, fire));
+  }
+
+  override every(ms: number, work: () => unknown): Timer {
+    return this.#inTurns(work, (fire) => super.every(ms, fire));
+  }
+
+  async spawn<Args, Methods>(
+    actor: Actor<Args, Methods>,
+    ...[given, options = {}]: ArgsAnd<Args, SpawnOptions>
+  ): Promise<Ref<Methods>> {
+    const { host, run } = this.#cell;
+    const { hub } = host.surroundings;
+    const { name, url } = checkActor(actor);
+    if (url === undefined && host.caller.copiesAll) {
+      throw invalid(`The url of "${name}", to spawn it from a thread,`, "import.meta.url", url);
+    }
+    const path = host.pathFor(run.gate.state.name, name);
+    const code = url !== undefined && host.caller.copiesAll ? { name, url } : actor;
+    const args = url === undefined ? given : pack(given);
+    const owned = this.defer(() => hub.dismiss(path), "child");
+    const spawning = hub.spawn({ parent: this.path, path, code, args, options: { ...options } });
+    hub.join(path).then(
+      () => owned.forget(),
+      (error: unknown) => this.fail(error),
+    );
+    return host.caller.ref(await spawning).typed();
+  }
+
+  monitor(ref: Pick<Ref, "path">, handler: (down: Down) => unknown): { cancel(): void } {
+    if (!(ref instanceof ActorRef)) throw invalid("The actor to monitor", "a ref", ref);
+    const { path } = ref;
+    let down: Down;
+    return this.#inTurns(
+      () => handler(down),
+      (fire) => {
+        const controller = new AbortController();
+        const owned = this.defer(() => controller.abort(), "monitor");
+        const options = { timeoutMs: Infinity, signal: controller.signal };
+        const ended = (crashed: boolean, cause: unknown): unknown => {
+          owned.forget();
+          down = { path, reason: crashed ? "crashed" : "stopped", cause };
+          return fire();
+        };
+        void detached(() => this.#cell.host.caller.ask(ref.address, MONITOR, [], options)).then(
+          (wire) => ended(Boolean(wire), wire ? fromWire(wire as WireError) : undefined),
+          (error: unknown) => ended(!hasCode(error, "LK_ACTOR_STOPPED"), error),
+        );
+        return { cancel: () => controller.abort() };
+      },
+    );
+  }
+
+  stop(): void {
+    this.#cell.finish();
+  }
+
+  override fail(error: unknown): void {
+    this.#cell.crash(error);
+  }
+
+  /** Ends the actor now. The scope above closes each of its actors this way. */
+  override close(): Promise<void> {
+    return this.#cell.close();
+  }
+
+  /** Closes the scope alone, as one step of the actor's exit. */
+  closeScope(): Promise<void> {
+    return super.close();
+  }
+
+  override [enter]<T>(work: () => T): T {
+    const { signal } = this;
+    const tree = this.#cell.run.tree;
+    const background: Activity = { scope: this, tree, signal, blocking: false, asks: undefined };
+    return activities.run(background, work);
+  }
+
+  async #open<Batch>(
+    watcher: ActorWatcher<Batch>,
+    subscribe: (reader: FeedReader) => PendingFeed<Batch>,
+  ): Promise<Watch> {
+    let feed: PendingFeed<Batch> | undefined;
+    watcher.open((reader) => (feed = subscribe(reader)));
+    const ready = feed?.ready;
+    if (ready === undefined) return watcher;
+    (this.#registering ??= new Set()).add(ready);
+    try {
+      await ready;
+      return watcher;
+    } catch (error) {
+      watcher.cancel();
+      throw error;
+    } finally {
+      this.#registering.delete(ready);
+    }
+  }
+
+  /** Makes each firing of a source a turn. A cancel also stops one that is already queued. */
+  #inTurns(work: () => unknown, start: (fire: () => Promise<void>) => Timer): Timer {
+    checkFunction("work", work);
+    const cell = this.#cell;
+    let cancelled = false;
+    const perform = async (): Promise<void> => {
+      try {
+        if (!cancelled) await work();
+      } catch (error) {
+        cell.crash(error);
+      }
+    };
+    const source = start(
+      () =>
+        new Promise((resolve) => {
+          cell.mailbox.push(new WorkTurn(cell, () => perform().then(resolve)));
+          cell.wake();
+        }),
+    );
+    return {
+      cancel() {
+        cancelled = true;
+        source.cancel();
+      },
+    };
+  }
+}
+
+/** The store as one life of an actor may use it. Cleanups may still write, while the term holds. */
+function sessionOf(cell: Cell): Session {
+  const { hub } = cell.host.surroundings;
+  const { gate } = cell.run;
+  const { fence } = gate;
+  return {
+    get: (collection, key) => hub.get(collection, key),
+    list: (collection, prefix) => hub.list(collection, prefix),
+    async commit(proposal) {
+      if (fence !== undefined && !gate.isOpen) throw fenced(fence);
+      if (cell.exited) throw stopped(cell.ctx, "write");
+      return await hub.commit({ ...proposal, fence });
+    },
+  };
+}
+
+function stopped(ctx: Scope, action: string): LkError {
+  const message = `"${ctx.path}" has stopped and may not ${action}. End work when ctx.signal aborts.`;
+  return new LkError("LK_SCOPE_CLOSED", message, { outcome: "never-started" });
+}

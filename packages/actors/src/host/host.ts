@@ -1,0 +1,119 @@
+import { threadId } from "node:worker_threads";
+import { type CensusEntry, Scope } from "@lk/watch";
+import { hasCode, Scheduler } from "@lk/watch/internal";
+import { actorStopped, type Call } from "../calls/call.js";
+import type { Caller } from "../calls/caller.js";
+import { Cell } from "./cell.js";
+import type { Launch, LifeListener, Placement, Run, Surroundings } from "./placement.js";
+
+/** One live resource in a system. */
+export interface SystemCensusEntry extends CensusEntry {
+  /** As `worker_threads` numbers it. */
+  readonly threadId: number;
+  /** The term that it belongs to, if it is under a leader. */
+  readonly term: number | undefined;
+}
+
+/** The owner of one run's actors on one thread. It counts as closed as soon as the gate shuts. */
+export class RunScope extends Scope {
+  readonly run: Run;
+
+  constructor(run: Run, parent: Scope) {
+    super(run.gate.state.name, { parent, closeTimeoutMs: run.stopTimeoutMs });
+    this.run = run;
+  }
+
+  override get closed(): boolean {
+    return super.closed || !this.run.gate.isOpen;
+  }
+
+  /** Never rejects: each actor reports its own failures as it exits. */
+  end(): Promise<void> {
+    return this.close().catch(() => {});
+  }
+}
+
+/** The actors that live on this thread. */
+export class Host implements Placement {
+  readonly threadId: number = threadId;
+  readonly caller: Caller;
+  readonly surroundings: Surroundings;
+  readonly scheduler: Scheduler;
+  readonly #scope: Scope;
+  readonly #cells = new Map<string, Cell>();
+  readonly #runs = new Map<number, RunScope>();
+  #spawned = 0;
+
+  constructor(scope: Scope, caller: Caller, surroundings: Surroundings) {
+    this.#scope = scope;
+    this.caller = caller;
+    this.surroundings = surroundings;
+    this.scheduler = Scheduler.of(scope.clock);
+  }
+
+  start(launch: Launch, run: Run, listener: LifeListener): void {
+    try {
+      if (run.gate.isOpen) {
+        this.#cells.set(launch.address.path, new Cell(this, launch, this.#scopeOf(run), listener));
+        return;
+      }
+    } catch (error) {
+      // The term ran out this very instant.
+      if (!hasCode(error, "LK_SCOPE_CLOSED")) throw error;
+    }
+    listener.exited({ crashed: false, cause: undefined, cleanupError: undefined });
+  }
+
+  stop(path: string): void {
+    this.#cells.get(path)?.stop();
+  }
+
+  cell(path: string): Cell | undefined {
+    return this.#cells.get(path);
+  }
+
+  deliver(call: Call): void {
+    const cell = this.#cells.get(call.path);
+    if (cell === undefined) call.reject(actorStopped(call.path)("never-started"));
+    else cell.deliver(call);
+  }
+
+  forget(cell: Cell): void {
+    this.#cells.delete(cell.launch.address.path);
+  }
+
+  /** Cancels all that a run has on this thread, in one step. Its gate must be shut. */
+  endRun(gateId: number): void {
+    void this.#runs.get(gateId)?.end();
+    this.#runs.delete(gateId);
+  }
+
+  /** A path for a spawned actor that no other has, on any replica. */
+  pathFor(tree: string, name: string): string {
+    return `${tree === "" ? "" : `${tree}/`}${name}#${this.surroundings.id}.${++this.#spawned}`;
+  }
+
+  census(): SystemCensusEntry[] {
+    return Array.from(this.#cells.values()).flatMap(({ ctx }) =>
+      [{ kind: "actor", owner: ctx.path }, ...ctx.census()].map((entry) => ({
+        ...entry,
+        threadId,
+        term: ctx.term,
+      })),
+    );
+  }
+
+  #scopeOf(run: Run): RunScope {
+    const { gate } = run;
+    const known = this.#runs.get(gate.state.id);
+    if (known !== undefined) return known;
+    const scope = new RunScope(run, this.#scope);
+    this.#runs.set(gate.state.id, scope);
+    if (gate.fence !== undefined) {
+      // Each thread keeps its own watch on the deadline, in case the main thread is frozen.
+      const disarm = gate.watch(() => void scope.end());
+      scope.signal.addEventListener("abort", disarm, { once: true });
+    }
+    return scope;
+  }
+}

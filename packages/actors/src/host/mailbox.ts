@@ -1,0 +1,85 @@
+import { CallTurn } from "./call-turn.js";
+import type { Turn } from "./turn.js";
+
+/** A line of turns, linked so that one which is withdrawn leaves at once. */
+export class Lane {
+  first: Turn | undefined;
+  last: Turn | undefined;
+}
+
+/** The turns that an actor has yet to start. */
+export class Mailbox {
+  /** How many of them are calls. */
+  calls = 0;
+  readonly #ordinary = new Lane();
+  #snapshots: Lane | undefined;
+  #reentrant: Lane | undefined;
+  #arrivals = 0;
+
+  get hasSnapshots(): boolean {
+    return this.#snapshots?.first !== undefined;
+  }
+
+  push(turn: Turn): void {
+    this.#append(this.#ordinary, turn);
+  }
+
+  /** Queues a watch's first batch, which goes ahead of every ordinary turn. */
+  pushSnapshot(turn: Turn): void {
+    this.#append((this.#snapshots ??= new Lane()), turn);
+  }
+
+  /** Lets a queued turn start while another is running. It keeps its place otherwise. */
+  makeReentrant(turn: Turn): void {
+    const { order } = turn;
+    this.remove(turn);
+    this.#append((this.#reentrant ??= new Lane()), turn);
+    turn.order = order;
+  }
+
+  isReentrant(turn: Turn): boolean {
+    return turn.lane === this.#reentrant;
+  }
+
+  /** The turn to start next. While another is running, only a reentrant one will do. */
+  next(busy: boolean): Turn | undefined {
+    const reentrant = this.#reentrant?.first;
+    if (busy) return reentrant;
+    const ordinary = this.#ordinary.first;
+    const oldest =
+      ordinary && !(reentrant && reentrant.order < ordinary.order) ? ordinary : reentrant;
+    return this.#snapshots?.first ?? oldest;
+  }
+
+  remove(turn: Turn): void {
+    const { lane, earlier, later } = turn;
+    if (lane === undefined) return;
+    if (earlier === undefined) lane.first = later;
+    else earlier.later = later;
+    if (later === undefined) lane.last = earlier;
+    else later.earlier = earlier;
+    turn.lane = turn.earlier = turn.later = undefined;
+    if (turn instanceof CallTurn) this.calls -= 1;
+  }
+
+  /** The queued calls, oldest first within each lane. */
+  queuedCalls(): CallTurn[] {
+    const turns: CallTurn[] = [];
+    for (const lane of [this.#ordinary, this.#reentrant]) {
+      for (let turn = lane?.first; turn !== undefined; turn = turn.later) {
+        if (turn instanceof CallTurn) turns.push(turn);
+      }
+    }
+    return turns;
+  }
+
+  #append(lane: Lane, turn: Turn): void {
+    turn.order = ++this.#arrivals;
+    turn.lane = lane;
+    turn.earlier = lane.last;
+    if (lane.last === undefined) lane.first = turn;
+    else lane.last.later = turn;
+    lane.last = turn;
+    if (turn instanceof CallTurn) this.calls += 1;
+  }
+}

@@ -1,0 +1,19 @@
+export { transfer } from "./calls/packing.js";
+export type { Ask, CallOptions, Ref, Tell } from "./calls/ref.js";
+export { type Actor, defineActor, reentrant } from "./definition.js";
+export type { ActorEvent, LifecycleEvents, Listenable, TermEnding } from "./events.js";
+export type { ActorContext, Down } from "./host/context.js";
+export type { SystemCensusEntry } from "./host/host.js";
+export type { LeaderOptions } from "./leadership/campaign.js";
+export { refOf } from "./supervision/sibling-refs.js";
+export {
+  type ChildOptions,
+  type Children,
+  type ChildSpec,
+  child,
+  type SpawnOptions,
+  supervisor,
+} from "./supervision/spec.js";
+export type { Supervisor, SupervisorSpec } from "./supervision/supervisor.js";
+export { startSystem, type System, type SystemOptions } from "./system.js";
+export { type Topic, topic } from "./topic.js";

@@ -1,0 +1,199 @@
+import { type Fence, type LeaseHolder, leaseHolders, type Store } from "@lk/store";
+import type { Scope } from "@lk/watch";
+import { backoffMs, checkMs, deferred, endsWithin, hasCode, invalid } from "@lk/watch/internal";
+import { notLeader } from "../calls/call.js";
+import type { TermEnding } from "../events.js";
+import type { Plan } from "../supervision/supervision.js";
+import type { Regime } from "../supervision/supervisor.js";
+import type { Tree } from "../supervision/tree.js";
+import { isLoadError } from "../threads/code-checks.js";
+import { Term } from "./term.js";
+
+/** How a supervisor stands for leader. */
+export interface LeaderOptions {
+  /**
+   * How long a lease lasts without renewal, and so the longest wait after a leader dies. A leader
+   * that cannot reach the store for 70% of it may step down. At least 50; default 10,000.
+   */
+  readonly ttlMs?: number;
+}
+
+const LONGEST_DEFERENCE_MS = 1_000;
+/** How long closing and resigning wait for a store that does not answer. */
+const STORE_PATIENCE_MS = 1_000;
+
+/** Stands for a lease until closed, and runs one term at a time. */
+export class Campaign implements Regime {
+  readonly #tree: Tree;
+  readonly #plan: Plan;
+  readonly #store: Store;
+  readonly #scope: Scope;
+  readonly #ttlMs: number;
+  readonly #holder: string;
+  readonly #firstRound = deferred();
+  #firstRoundOver = false;
+  #standing: Promise<void> | undefined;
+  #closed = false;
+  /** The lease as the log last showed it. */
+  #seen: LeaseHolder | undefined;
+  #wake: (() => void) | undefined;
+  #current: { readonly term: Term; readonly over: Promise<unknown>; elected: boolean } | undefined;
+  #announce: (() => void) | undefined;
+
+  constructor(tree: Tree, plan: Plan, options: LeaderOptions) {
+    if (typeof options !== "object" || options === null || options.ttlMs === Infinity) {
+      throw invalid("leader", "an object such as { ttlMs: 10_000 }", options);
+    }
+    this.#ttlMs = checkMs("leader.ttlMs", options.ttlMs ?? 10_000, 50);
+    this.#store = tree.runtime.requireStore();
+    this.#tree = tree;
+    this.#plan = plan;
+    this.#scope = tree.scope.child("campaign");
+    this.#holder = tree.runtime.candidateName();
+    tree.door = {
+      divert: (call) => {
+        if (this.term !== undefined && tree.run?.active) return false;
+        call.reject(notLeader(call.path)("never-started"));
+        return true;
+      },
+    };
+  }
+
+  get term(): number | undefined {
+    const current = this.#current;
+    return current?.elected && current.term.run.gate.isOpen ? current.term.fence.term : undefined;
+  }
+
+  start(): Promise<void> {
+    this.#store.watch(this.#scope, leaseHolders, (changes) => {
+      const change = changes.findLast(({ key }) => key === this.#tree.name);
+      if (change !== undefined) this.#observe(change.value);
+    });
+    this.#standing = this.#stand().finally(() => this.#endFirstRound());
+    return this.#firstRound.promise;
+  }
+
+  async resign(): Promise<void> {
+    const current = this.#current;
+    current?.term.end("resigned");
+    await current?.over;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#wake?.();
+    const current = this.#current;
+    current?.term.end("closed");
+    await current?.over;
+    // A request that is under way may yet win a lease, which then has to be given back.
+    await endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#standing ?? Promise.resolve());
+    this.#endFirstRound();
+  }
+
+  async #stand(): Promise<void> {
+    const { clock, random } = this.#scope;
+    const ttlMs = this.#ttlMs;
+    let failures = 0;
+    while (!this.#closed) {
+      const [sentAt, seen] = [clock.monotonic(), this.#seen];
+      const request = { holder: this.#holder, ttlMs };
+      const result = await this.#store.leases.acquire(this.#tree.name, request).catch((error) => {
+        if (hasCode(error, "LK_STORE_CLOSED")) this.#closed = true;
+        // An outage is reported once, and not for a single slip.
+        else if (++failures === 5) this.#scope.fail(error);
+      });
+      if (result !== undefined) failures = 0;
+      if (result?.won) {
+        await this.#lead(result.fence, sentAt);
+        continue;
+      }
+      this.#endFirstRound();
+      const waitMs =
+        result?.remainingMs ?? backoffMs({ minMs: 20, maxMs: ttlMs / 4 }, failures, random);
+      await this.#wait(waitMs, () => this.#seen !== seen);
+    }
+  }
+
+  async #lead(fence: Fence, sentAt: number): Promise<void> {
+    if (this.#closed) return await this.#release(fence);
+    const term = new Term(this.#tree, this.#plan, {
+      leases: this.#store.leases,
+      fence,
+      ttlMs: this.#ttlMs,
+      sentAt,
+      retry: (error) => {
+        if (!isLoadError(error)) this.#endFirstRound();
+        return !isLoadError(error);
+      },
+      onStarted: () => this.#elected(fence.term),
+    });
+    const over = this.#conclude(term);
+    this.#current = { term, over, elected: false };
+    if (this.#seen !== undefined) this.#observe(this.#seen);
+    const reason = await over;
+    if (reason === "failed") await this.#wait(this.#ttlMs, () => false);
+    if (reason !== "resigned") return;
+    const deferenceMs = Math.min(this.#ttlMs / 2, LONGEST_DEFERENCE_MS);
+    await this.#wait(deferenceMs, () => (this.#seen?.term ?? 0) > fence.term);
+  }
+
+  #elected(term: number): void {
+    if (this.#current !== undefined) this.#current.elected = true;
+    this.#announce = () => {
+      this.#announce = undefined;
+      this.#tree.events.emit("elected", { path: this.#tree.name, term });
+    };
+    // Nobody can listen until supervise() has returned the supervisor.
+    if (this.#firstRoundOver) this.#announce();
+    else setImmediate(() => this.#announce?.());
+    this.#endFirstRound();
+  }
+
+  async #conclude(term: Term): Promise<TermEnding> {
+    const { reason, cause } = await term.over;
+    const { events, name: path } = this.#tree;
+    const releasing = this.#release(term.fence);
+    // A store that has cost us the lease may not answer now either.
+    if (reason !== "lost") await releasing;
+    const elected = this.#current?.elected;
+    this.#current = undefined;
+    this.#announce?.();
+    if (reason === "failed" && !this.#firstRoundOver) this.#firstRound.reject(cause);
+    else if (reason === "failed") events.report("failed", { path, cause });
+    if (elected) events.emit("deposed", { path, term: term.fence.term, reason });
+    this.#endFirstRound();
+    return reason;
+  }
+
+  /** If it fails the lease runs out instead, which is only slower. */
+  async #release(fence: Fence): Promise<void> {
+    await endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#store.leases.release(fence));
+  }
+
+  #observe(lease: LeaseHolder): void {
+    this.#seen = lease;
+    this.#wake?.();
+    const term = this.#current?.term;
+    if (term === undefined || lease.term < term.fence.term) return;
+    if (lease.term > term.fence.term || lease.holder === null) term.end("lost");
+  }
+
+  /** Waits for `ms`, or until `enough` is true of the lease, or the campaign closes. */
+  #wait(ms: number, enough: () => boolean): Promise<void> {
+    return new Promise((resolve) => {
+      const done = (): void => {
+        disarm();
+        this.#wake = undefined;
+        resolve();
+      };
+      const disarm = this.#scope.clock.setTimer(ms, done);
+      this.#wake = () => (this.#closed || enough()) && done();
+      this.#wake();
+    });
+  }
+
+  #endFirstRound(): void {
+    this.#firstRoundOver = true;
+    this.#firstRound.resolve();
+  }
+}

@@ -1,0 +1,138 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import type { Store } from "@lk/store";
+import { type Batch, core, type StoreCore } from "@lk/store/internal";
+import { LkError, type Scope } from "@lk/watch";
+import { deepFreeze, type Feed, type FeedReader } from "@lk/watch/internal";
+import { actorStopped, type Call } from "./calls/call.js";
+import { Caller, type Exchange } from "./calls/caller.js";
+import { pack, unpack } from "./calls/packing.js";
+import type { Actor } from "./definition.js";
+import { Events } from "./events.js";
+import { Host } from "./host/host.js";
+import type { Code, Hub, SpawnRequest, Surroundings } from "./host/placement.js";
+import { Router } from "./router.js";
+import { Spawned } from "./supervision/spawned.js";
+import type { ThreadLimits } from "./threads/host-worker.js";
+import { type Topic, TopicLogs } from "./topic.js";
+
+/** A system's settings, checked and complete. */
+export interface Settings {
+  readonly store: Store | undefined;
+  readonly threads: number;
+  readonly threadLimits: ThreadLimits;
+}
+
+/** What the parts of one system share on its main thread. */
+export class Runtime implements Surroundings, Exchange {
+  readonly copiesAll = false;
+  /** Owns the runtime's own timers and watches, and hears unheard failures. */
+  readonly scope: Scope;
+  /** Owns the trees, so that they close newest first and by one deadline. */
+  readonly trees: Scope;
+  readonly threads: number;
+  readonly threadLimits: ThreadLimits;
+  readonly events: Events;
+  readonly caller: Caller;
+  readonly host: Host;
+  readonly router = new Router();
+  /** Events that are packed, for the threads to read. */
+  readonly outbound = new TopicLogs();
+  // Not from the injected source: each start of a process must be a new candidate, whatever its seed.
+  readonly id = randomBytes(5).toString("hex");
+  readonly #topics = new TopicLogs();
+  readonly #store: Store | undefined;
+  /** The owner of each actor that another has spawned. */
+  readonly #parents = new Map<string, Spawned>();
+  #ids = 0;
+
+  readonly hub: Hub = {
+    get: async (collection, key) => await this.storeCore().get(collection, key),
+    list: async (collection, prefix) => await this.storeCore().list(collection, prefix),
+    commit: async (proposal) => await this.storeCore().commit(proposal),
+    spawn: (request) => this.#spawnChild(request),
+    join: async (path) => {
+      await this.#parents
+        .get(path)
+        ?.join(path)
+        .finally(() => this.#parents.delete(path));
+    },
+    dismiss: async (path) => await this.#parents.get(path)?.dismiss(path),
+  };
+
+  constructor(scope: Scope, { store, threads, threadLimits }: Settings) {
+    this.scope = scope;
+    this.trees = scope.child("supervisors");
+    this.threads = threads;
+    this.threadLimits = threadLimits;
+    this.#store = store;
+    this.events = new Events(scope);
+    this.caller = new Caller(scope.clock, this);
+    this.host = new Host(scope, this.caller, this);
+  }
+
+  /** An id that nothing else has, on any replica. */
+  newId(): string {
+    return `${this.id}-${++this.#ids}`;
+  }
+
+  /** What a lease shows as its holder. */
+  candidateName(): string {
+    return `${hostname()}/${process.pid}/${this.newId()}`;
+  }
+
+  requireStore(): Store {
+    if (this.#store !== undefined) return this.#store;
+    const message =
+      'This system has no store. Pass one: startSystem({ store: await openStore("memory:") }).';
+    throw new LkError("LK_NO_STORE", message);
+  }
+
+  storeCore(): StoreCore {
+    return this.requireStore()[core];
+  }
+
+  /** A copy such as another thread would get. */
+  copy(value: unknown): unknown {
+    return unpack(pack(value), this.caller);
+  }
+
+  route(call: Call): void {
+    this.router.route(call);
+  }
+
+  undelivered(path: string, method: string, cause: unknown): void {
+    this.events.report("undelivered", { path, method, cause });
+  }
+
+  /** Only a thread names an actor by its url alone, and such an actor gets a thread too. */
+  load(code: Code): Actor {
+    return code as Actor;
+  }
+
+  publish(name: string, packed: unknown): void {
+    this.outbound.get(name)?.append(packed);
+    this.#topics.get(name)?.append(deepFreeze(unpack(packed, this.caller)));
+  }
+
+  watchStore(reader: FeedReader, collections: readonly string[]): Feed<Batch> {
+    return this.storeCore().subscribe(reader, collections);
+  }
+
+  watchTopic(
+    reader: FeedReader,
+    topic: Topic,
+    filter: ((event: unknown) => boolean) | undefined,
+  ): Feed<unknown[]> {
+    return this.#topics.subscribe(topic, reader, filter);
+  }
+
+  async #spawnChild({ parent, path, code, args, options }: SpawnRequest): ReturnType<Hub["spawn"]> {
+    const slot = this.router.slot(parent);
+    if (slot?.run === undefined) throw actorStopped(parent)("never-started");
+    slot.children ??= new Spawned(slot.run);
+    this.#parents.set(path, slot.children);
+    const given = code.url === undefined ? args : unpack(args, this.caller);
+    return await slot.children.spawn(path, code, given, options);
+  }
+}

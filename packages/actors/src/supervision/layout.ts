@@ -1,0 +1,81 @@
+import { checkMs, checkName, invalid } from "@lk/watch/internal";
+import type { ActorRef } from "../calls/ref.js";
+import { Group } from "./group.js";
+import { bindRefs } from "./sibling-refs.js";
+import { addressOf, blueprint, Slot } from "./slot.js";
+import {
+  actorSettings,
+  checkRestart,
+  type Children,
+  type ChildSpec,
+  policyOf,
+  type SupervisionSpec,
+} from "./spec.js";
+import type { Child, Plan } from "./supervision.js";
+import type { Tree } from "./tree.js";
+
+/** A supervisor's refs, and a way to make its plan once every ref in the tree exists. */
+interface Laid<Made> {
+  readonly handle: object;
+  readonly make: () => Made;
+}
+
+/** Checks a whole spec, and turns it into the members and refs that last as long as its tree. */
+export function layOut(
+  tree: Tree,
+  spec: SupervisionSpec<Children>,
+): { plan: Plan; handles: object } {
+  const { router, caller } = tree.runtime;
+  /** Undefined for a spec that is listed twice, and so names no one child. */
+  const refs = new Map<ChildSpec, ActorRef | undefined>();
+
+  const layOutChild = (path: string, child: ChildSpec, stopTimeoutMs: number): Laid<Child> => {
+    if (child?.kind === "supervisor") {
+      const { handle, make } = layOutGroup(path, child.spec, stopTimeoutMs);
+      const restart = checkRestart(child.restart ?? "permanent");
+      return { handle, make: () => ({ member: new Group(make()), restart }) };
+    }
+    if (child?.kind !== "actor")
+      throw invalid(`The child "${path}"`, "the result of child()", child);
+    const { actor, options } = child;
+    const settings = actorSettings(options, stopTimeoutMs);
+    const address = addressOf(path, actor, settings);
+    const handle = caller.ref(address);
+    refs.set(child, refs.has(child) ? undefined : handle);
+    const make = (): Child => {
+      const args = bindRefs(child.args, (sibling) => refs.get(sibling));
+      const member = new Slot(tree, address, blueprint(tree, actor, args, settings));
+      router.add(path, member);
+      return { member, restart: checkRestart(options.restart ?? "permanent") };
+    };
+    return { handle, make };
+  };
+
+  const layOutGroup = (path: string, group: typeof spec, inheritedMs: number): Laid<Plan> => {
+    const policy = policyOf(group);
+    const stopTimeoutMs = checkMs("stopTimeoutMs", group.stopTimeoutMs ?? inheritedMs);
+    const children = childrenOf(group).map(([name, child]) => ({
+      name,
+      ...layOutChild(`${path}/${name}`, child, stopTimeoutMs),
+    }));
+    return {
+      handle: Object.freeze(Object.fromEntries(children.map(({ name, handle }) => [name, handle]))),
+      make: () => ({ path, policy, children: children.map(({ make }) => make()) }),
+    };
+  };
+
+  const { handle, make } = layOutGroup(tree.name, spec, tree.stopTimeoutMs);
+  return { plan: make(), handles: handle };
+}
+
+function childrenOf({ children }: SupervisionSpec<Children>): [string, ChildSpec][] {
+  if (typeof children !== "object" || children === null || Array.isArray(children)) {
+    throw invalid("children", "an object of child specs by name", children);
+  }
+  for (const name of Object.keys(children)) {
+    checkName("A child's name", name);
+    // JavaScript would move such a key to the front, and so change the order of starting.
+    if (/^\d+$/.test(name)) throw invalid("A child's name", "more than digits", name);
+  }
+  return Object.entries(children);
+}

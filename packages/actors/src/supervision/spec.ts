@@ -1,0 +1,131 @@
+import type { Backoff } from "@lk/watch";
+import { checkBackoff, checkChoice, checkCount, checkMs, invalid } from "@lk/watch/internal";
+import type { Ref } from "../calls/ref.js";
+import { type Actor, type ArgsAnd, isActor } from "../definition.js";
+
+/** When a child starts again: after any exit, only after a crash, or never. */
+export type Restart = "permanent" | "transient" | "temporary";
+
+/** Which children start again when one has to: it alone, all, or it and those after it. */
+export type Strategy = "one-for-one" | "one-for-all" | "rest-for-one";
+
+/** How an actor is run. */
+export interface ActorOptions {
+  /** "own" gives it a thread to itself, on top of the system's `threads`. Default "shared". */
+  readonly thread?: "shared" | "own";
+  /** How many unfinished calls it takes from each thread. Default 10,000. */
+  readonly mailboxCapacity?: number;
+  /** How long `init` may take. Default 60,000. */
+  readonly startTimeoutMs?: number;
+  /**
+   * When it stops, how long its turns get to finish, and then as long again for its cleanups.
+   * Default: its supervisor's, or 3,000.
+   */
+  readonly stopTimeoutMs?: number;
+}
+
+/** The settings of a supervised actor. */
+export interface ChildOptions extends ActorOptions {
+  /** Default "permanent" under a supervisor, and "transient" when spawned. */
+  readonly restart?: Restart;
+}
+
+/** How much restarting is too much. */
+export interface RestartBudget {
+  /** How many restarts are allowed within `withinMs`, or in a row without a start. Default 5. */
+  readonly maxRestarts?: number;
+  /** Default 10,000. */
+  readonly withinMs?: number;
+  /** The delay before a restart. Default 10 ms to 5,000 ms. */
+  readonly backoff?: Partial<Backoff>;
+}
+
+/** The settings of a spawned actor, which has a budget to itself. */
+export interface SpawnOptions extends ChildOptions, RestartBudget {}
+
+/** Child specs by name. They start in this order, and stop in the reverse. */
+export type Children = Readonly<Record<string, ChildSpec>>;
+
+/** A set of children and the rules for restarting them. */
+export interface SupervisionSpec<Specs extends Children> extends RestartBudget {
+  readonly children: Specs;
+  /** Default "one-for-one". */
+  readonly strategy?: Strategy;
+  /** The default for the actors below. */
+  readonly stopTimeoutMs?: number;
+}
+
+declare const handleType: unique symbol;
+
+/** Describes a child, and starts nothing. `Handle` is what `supervisor.children` has for it. */
+export type ChildSpec<Handle = unknown> = { readonly [handleType]?: Handle } & (
+  | { readonly kind: "actor"; readonly actor: Actor; args: unknown; options: ChildOptions }
+  | { readonly kind: "supervisor"; readonly spec: SupervisionSpec<Children>; restart?: Restart }
+);
+
+/** The refs of a supervisor's children, by name. */
+export type Handles<Specs extends Children> = {
+  readonly [Name in keyof Specs]: Specs[Name] extends ChildSpec<infer Handle> ? Handle : never;
+};
+
+/** Describes an actor under a supervisor. It gets the same `args` at every start. */
+export function child<Args, Methods>(
+  actor: Actor<Args, Methods>,
+  ...[args, options = {}]: ArgsAnd<NoInfer<Args>, ChildOptions>
+): ChildSpec<Ref<Methods>> {
+  return { kind: "actor", actor: checkActor(actor), args, options };
+}
+
+/** Describes a supervisor under another. When it uses up its restarts, the one above decides. */
+export function supervisor<Specs extends Children>(
+  spec: SupervisionSpec<Specs> & { readonly restart?: Restart },
+): ChildSpec<Handles<Specs>> {
+  return { kind: "supervisor", spec, restart: spec.restart ?? "permanent" };
+}
+
+/** Returns what should be an actor's definition. */
+export function checkActor(actor: unknown): Actor {
+  if (isActor(actor)) return actor;
+  throw invalid("The actor", "the result of defineActor()", actor);
+}
+
+/** Returns a valid restart type. */
+export function checkRestart(restart: Restart): Restart {
+  return checkChoice("restart", restart, ["permanent", "transient", "temporary"]);
+}
+
+export const DEFAULT_STOP_TIMEOUT_MS = 3_000;
+
+/** Checks an actor's settings and fills in the defaults. */
+export function actorSettings(
+  options: ActorOptions,
+  stopTimeoutMs: number,
+): Required<ActorOptions> {
+  return {
+    thread: checkChoice("thread", options.thread ?? "shared", ["shared", "own"]),
+    mailboxCapacity: checkCount("mailboxCapacity", options.mailboxCapacity ?? 10_000),
+    startTimeoutMs: checkMs("startTimeoutMs", options.startTimeoutMs ?? 60_000, 1),
+    stopTimeoutMs: checkMs("stopTimeoutMs", options.stopTimeoutMs ?? stopTimeoutMs),
+  };
+}
+
+/** A supervisor's rules, checked and complete. */
+export interface Policy {
+  readonly strategy: Strategy;
+  readonly maxRestarts: number;
+  readonly withinMs: number;
+  readonly backoff: Backoff;
+}
+
+const DEFAULT_BACKOFF: Backoff = { minMs: 10, maxMs: 5_000 };
+const STRATEGIES: readonly Strategy[] = ["one-for-one", "one-for-all", "rest-for-one"];
+
+/** Checks a supervisor's rules and fills in the defaults. */
+export function policyOf(spec: RestartBudget & { readonly strategy?: Strategy }): Policy {
+  return {
+    strategy: checkChoice("strategy", spec.strategy ?? "one-for-one", STRATEGIES),
+    maxRestarts: checkCount("maxRestarts", spec.maxRestarts ?? 5, 0),
+    withinMs: checkMs("withinMs", spec.withinMs ?? 10_000),
+    backoff: checkBackoff(spec.backoff, DEFAULT_BACKOFF),
+  };
+}

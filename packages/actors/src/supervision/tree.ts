@@ -1,0 +1,117 @@
+import { type Scope, systemClock } from "@lk/watch";
+import { abandoned, endsWithin } from "@lk/watch/internal";
+import type { Address, Call } from "../calls/call.js";
+import type { Events } from "../events.js";
+import type { Placement, Run } from "../host/placement.js";
+import { Gate } from "../leadership/gate.js";
+import type { Runtime } from "../runtime.js";
+import { Pool } from "../threads/pool.js";
+
+// A thread that is merely slow reports its own overstayers first, which says more than a kill.
+const KILL_GRACE_MS = 250;
+
+/** Decides which calls from outside a led tree reach its actors, and sees to the others. */
+export interface Door {
+  /** True if it has taken the call. */
+  divert(call: Call): boolean;
+}
+
+/** A top-level supervisor's actors, or those that the system spawned, with their own threads. */
+export class Tree {
+  readonly runtime: Runtime;
+  readonly name: string;
+  readonly events: Events;
+  readonly pool: Pool;
+  /** Owns the runtime's own timers and watches for this tree. */
+  readonly scope: Scope;
+  readonly stopTimeoutMs: number;
+  door: Door | undefined;
+  /** The latest run, which may be over. */
+  run: TreeRun | undefined;
+
+  constructor(runtime: Runtime, name: string, events: Events, stopTimeoutMs: number) {
+    runtime.router.checkFree(name);
+    this.runtime = runtime;
+    this.name = name;
+    this.events = events;
+    this.stopTimeoutMs = stopTimeoutMs;
+    this.pool = new Pool(runtime, this);
+    this.scope = runtime.scope.child(name);
+    runtime.router.addTree(this);
+  }
+
+  /** Whether it runs on the leader only. */
+  get led(): boolean {
+    return this.door !== undefined;
+  }
+
+  /** Begins a run. That of a term lasts until `deadline`, unless its gate is extended. */
+  begin(term?: number, deadline?: number): TreeRun {
+    return (this.run = new TreeRun(this, Gate.open(this.name, this.scope.clock, term, deadline)));
+  }
+
+  place(address: Address, thread: "shared" | "own"): Placement {
+    if (!address.copies || this.runtime.threads === 0) return this.runtime.host;
+    return thread === "own" ? this.pool.own(address.path) : this.pool.shared();
+  }
+
+  /** Frees the name and ends the threads, whatever is still running on them. Repeatable. */
+  async close(): Promise<void> {
+    this.run?.cutOff();
+    this.run?.killOverstayers();
+    await Promise.all([this.pool.close(), this.scope.close()]);
+    this.runtime.router.removeTree(this);
+  }
+}
+
+/** One run of a tree: a term, or the whole life of a tree that has no leader. */
+export class TreeRun implements Run {
+  readonly tree: Tree;
+  readonly gate: Gate;
+  readonly stopTimeoutMs: number;
+  #disarmKill: (() => void) | undefined;
+
+  constructor(tree: Tree, gate: Gate) {
+    this.tree = tree;
+    this.gate = gate;
+    this.stopTimeoutMs = tree.stopTimeoutMs;
+  }
+
+  /** Whether actors may still be started in it. */
+  get active(): boolean {
+    return this.gate.isOpen && !this.gate.draining;
+  }
+
+  /**
+   * Ends the run in good order if it is still open, or else as a lost one, and resolves when its
+   * actors are gone. `stop` stops them one by one.
+   */
+  async end(stop: () => Promise<void>): Promise<void> {
+    const { pool, scope } = this.tree;
+    this.gate.drain();
+    if (!this.gate.isOpen) this.cutOff();
+    const stopped = stop();
+    await endsWithin(scope.clock, this.stopTimeoutMs * 2, stopped);
+    this.cutOff();
+    await stopped;
+    this.#disarmKill?.();
+    await pool.settled();
+  }
+
+  /** Stops every delivery now, cancels all on each thread, and ends any thread that overstays. */
+  cutOff(): void {
+    if (this.#disarmKill !== undefined) return;
+    const { pool, runtime } = this.tree;
+    this.gate.shut();
+    const killInMs = this.stopTimeoutMs + KILL_GRACE_MS;
+    this.#disarmKill = systemClock.setTimer(killInMs, () => this.killOverstayers());
+    for (const thread of pool.threads) thread.endRun(this);
+    runtime.host.endRun(this.gate.state.id);
+  }
+
+  killOverstayers(): void {
+    const { pool, name } = this.tree;
+    this.#disarmKill?.();
+    pool.killOccupied(abandoned(name, "turn", this.stopTimeoutMs));
+  }
+}

@@ -1,0 +1,157 @@
+import { availableParallelism } from "node:os";
+import type { Store } from "@lk/store";
+import { core } from "@lk/store/internal";
+import { LkError, Scope, type ScopeOptions } from "@lk/watch";
+import { checkCount, checkMs, detached, invalid } from "@lk/watch/internal";
+import { pack } from "./calls/packing.js";
+import type { Ref } from "./calls/ref.js";
+import type { Actor, ArgsAnd } from "./definition.js";
+import { Emitter, type Listenable } from "./events.js";
+import type { SystemCensusEntry } from "./host/host.js";
+import { Runtime } from "./runtime.js";
+import { Spawned } from "./supervision/spawned.js";
+import {
+  checkActor,
+  type Children,
+  DEFAULT_STOP_TIMEOUT_MS,
+  type SpawnOptions,
+} from "./supervision/spec.js";
+import { type Supervisor, type SupervisorSpec, TopSupervisor } from "./supervision/supervisor.js";
+import { Tree } from "./supervision/tree.js";
+import { refuseNestedSystem } from "./threads/code-checks.js";
+import type { ThreadLimits } from "./threads/host-worker.js";
+import { checkTopic, type Topic } from "./topic.js";
+
+/**
+ * A system's settings. `clock` and `random` default to the store's, and govern this thread only.
+ * `onError` hears the failures that no listener did; left out, they are printed.
+ */
+export interface SystemOptions
+  extends Pick<ScopeOptions, "clock" | "random" | "onError">,
+    Partial<ThreadLimits> {
+  /** Needed for `leader`, `ctx.store` and watches on collections. The system does not close it. */
+  readonly store?: Store | undefined;
+  /**
+   * The most threads that each top-level supervisor, and `spawn`, may start. They start on demand.
+   * 0 runs every actor on this thread. Default: the number of cores, up to 4.
+   */
+  readonly threads?: number | undefined;
+  /** How long `close()` waits for everything to stop in good order. Default 12,000. */
+  readonly closeTimeoutMs?: number;
+}
+
+/** One replica's actors. */
+export interface System extends Listenable, AsyncDisposable {
+  /**
+   * Starts an actor on this replica, and resolves once its init has returned. Rejects with what
+   * init threw. After a later crash it is restarted, and its ref goes on working.
+   */
+  spawn<Args, Methods>(
+    actor: Actor<Args, Methods>,
+    ...rest: ArgsAnd<NoInfer<Args>, SpawnOptions>
+  ): Promise<Ref<Methods>>;
+  /**
+   * Starts a supervisor. With no leader it resolves once the children have started, and rejects if
+   * one cannot. With one it resolves after the first election: at once on a follower, and on the
+   * winner once the children have started or one has failed. Code that cannot load rejects.
+   */
+  supervise<Specs extends Children>(spec: SupervisorSpec<Specs>): Promise<Supervisor<Specs>>;
+  /**
+   * Sends a copy of the event to this system's watches on the topic, in the order of publishing.
+   * With no watch it is dropped. It never waits, and runs no handler.
+   * @throws `LK_NOT_CLONEABLE`, `LK_SYSTEM_CLOSED`
+   */
+  publish<T>(topic: Topic<T>, event: NoInfer<T>): void;
+  /** Lists the actors and all that they own, on every thread, and the asks made from outside them. */
+  census(): Promise<SystemCensusEntry[]>;
+  /**
+   * Closes the supervisors, newest first, then stops the spawned actors and ends the threads. What
+   * outstays `closeTimeoutMs` is cut off and reported. Never rejects, and is repeatable.
+   */
+  close(): Promise<void>;
+}
+
+/**
+ * Starts a system. It starts no thread until an actor needs one.
+ * @throws `LK_NESTED_SYSTEM` on a thread that hosts actors.
+ */
+export async function startSystem(options: SystemOptions = {}): Promise<System> {
+  refuseNestedSystem();
+  const { store, clock, random, onError, closeTimeoutMs = 12_000 } = options;
+  if (store !== undefined && store?.[core] === undefined) {
+    throw invalid("store", "the result of `await openStore(url)`", store);
+  }
+  const threads = checkCount("threads", options.threads ?? Math.min(availableParallelism(), 4), 0);
+  const threadLimits = {
+    hangTimeoutMs: checkMs("hangTimeoutMs", options.hangTimeoutMs ?? 10_000, 200),
+    heapLimitMb: checkCount("heapLimitMb", options.heapLimitMb ?? 1_024, 32),
+  };
+  const scope = new Scope("system", {
+    clock: clock ?? store?.[core].scope.clock,
+    random: random ?? store?.[core].scope.random,
+    closeTimeoutMs,
+    ...(onError && { onError }),
+  });
+  return new RunningSystem(new Runtime(scope, { store, threads, threadLimits }));
+}
+
+class RunningSystem extends Emitter implements System {
+  readonly #runtime: Runtime;
+  readonly #spawned: Spawned;
+  #closing: Promise<void> | undefined;
+
+  constructor(runtime: Runtime) {
+    super(runtime.events);
+    this.#runtime = runtime;
+    const run = new Tree(runtime, "", runtime.events, DEFAULT_STOP_TIMEOUT_MS).begin();
+    this.#spawned = new Spawned(run);
+    runtime.trees.defer(() => run.end(() => this.#spawned.stop()), "spawned actor");
+  }
+
+  async spawn<Args, Methods>(
+    actor: Actor<Args, Methods>,
+    ...[args, options = {}]: ArgsAnd<Args, SpawnOptions>
+  ): Promise<Ref<Methods>> {
+    const { host, caller } = this.#open();
+    const path = host.pathFor("", checkActor(actor).name);
+    return caller
+      .ref(await detached(() => this.#spawned.spawn(path, actor, args, options)))
+      .typed();
+  }
+
+  async supervise<Specs extends Children>(spec: SupervisorSpec<Specs>): Promise<Supervisor<Specs>> {
+    return await detached(() => TopSupervisor.start(this.#open(), spec));
+  }
+
+  publish<T>(topic: Topic<T>, event: T): void {
+    this.#open().publish(checkTopic(topic).name, pack(event));
+  }
+
+  async census(): Promise<SystemCensusEntry[]> {
+    const { host, caller, router } = this.#runtime;
+    const threads = router.trees.flatMap((tree) => tree.pool.threads);
+    const there = await Promise.all(threads.map((thread) => thread.census()));
+    const call = { kind: "call", owner: "system", threadId: host.threadId, term: undefined };
+    return [host.census(), Array.from({ length: caller.unowned }, () => call), ...there].flat();
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= detached(() => this.#close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #close(): Promise<void> {
+    const { scope, trees, router, caller } = this.#runtime;
+    await trees.close().catch((error: unknown) => scope.fail(error));
+    await Promise.all(router.trees.map((tree) => tree.close()));
+    caller.close();
+  }
+
+  #open(): Runtime {
+    if (!this.#runtime.trees.closed) return this.#runtime;
+    throw new LkError("LK_SYSTEM_CLOSED", "The system is closed. Start a new one.");
+  }
+}

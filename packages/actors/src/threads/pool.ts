@@ -1,0 +1,71 @@
+import { detached } from "@lk/watch/internal";
+import type { Runtime } from "../runtime.js";
+import { Thread } from "./thread.js";
+
+/** The threads of one tree. They start on demand and stay, empty, from one term to the next. */
+export class Pool {
+  readonly #runtime: Runtime;
+  readonly #tree: object;
+  readonly #shared = new Set<Thread>();
+  /** By the path of the actor that asked for one. */
+  readonly #own = new Map<string, Thread>();
+  readonly #ending = new Set<Promise<void>>();
+
+  constructor(runtime: Runtime, tree: object) {
+    this.#runtime = runtime;
+    this.#tree = tree;
+  }
+
+  get threads(): Thread[] {
+    return [...this.#shared, ...this.#own.values()];
+  }
+
+  /** An empty thread if there is or may be one, and otherwise the one with the fewest actors. */
+  shared(): Thread {
+    let best: Thread | undefined;
+    for (const thread of this.#shared)
+      if (best === undefined || thread.load < best.load) best = thread;
+    if (best !== undefined && (best.load === 0 || this.#shared.size >= this.#runtime.threads)) {
+      return best;
+    }
+    const thread: Thread = this.#start(() => this.#shared.delete(thread));
+    this.#shared.add(thread);
+    return thread;
+  }
+
+  own(path: string): Thread {
+    const thread = this.#own.get(path) ?? this.#start(() => this.#own.delete(path));
+    this.#own.set(path, thread);
+    return thread;
+  }
+
+  /** Ends the thread of an actor that will not be back. */
+  release(path: string): void {
+    this.#own.get(path)?.close();
+  }
+
+  /** Ends the threads on which an actor still lives. */
+  killOccupied(cause: unknown): void {
+    for (const thread of this.threads) if (thread.load > 0) void thread.kill(cause);
+  }
+
+  /** Resolves when the threads that are ending have ended. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#ending);
+  }
+
+  close(): Promise<void> {
+    for (const thread of this.threads) thread.close();
+    return this.settled();
+  }
+
+  #start(remove: () => void): Thread {
+    const onEnding = (ended: Promise<void>): void => {
+      remove();
+      this.#ending.add(ended);
+      void ended.then(() => this.#ending.delete(ended));
+    };
+    // Or its ports would keep, for good, the context of the turn that first needed it.
+    return detached(() => new Thread(this.#runtime, this.#tree, onEnding));
+  }
+}

@@ -1,0 +1,82 @@
+import type { MessagePort } from "node:worker_threads";
+import type { Change } from "@lk/store";
+import type { Probe } from "../calls/call.js";
+import type { WireError } from "../calls/wire-error.js";
+import type { SystemCensusEntry } from "../host/host.js";
+import type { Launch } from "../host/placement.js";
+import type { GateState } from "../leadership/gate.js";
+
+// Messages on the data port are tuples, because structured clone writes out an object's keys for
+// every message. They arrive in order, and much rests on that: whatever was sent before a call or a
+// reply, such as a change to the store, is in place when it arrives.
+
+/** The bits of a call's `flags`. */
+export const PACKED = 1;
+export const ONE_WAY = 2;
+export const INSIDE = 4;
+/** The call has a place in the shared claims table. */
+export const CLAIMED = 8;
+
+/** The path of calls to the `Hub`. No actor has it. */
+export const HUB = "";
+
+/** What either side may send about calls. Each side numbers its own. */
+export type CallMessage =
+  | readonly [
+      type: "call",
+      id: number,
+      path: string,
+      method: string,
+      args: unknown,
+      flags: number,
+      timeoutMs: number,
+    ]
+  | readonly [type: "result", id: number, value: unknown]
+  | readonly [type: "error", id: number, error: WireError]
+  | readonly [type: "cancel", id: number, code: `LK_${string}`]
+  | readonly [type: "probe", id: number, probe: Probe];
+
+export type ToThread =
+  | CallMessage
+  | readonly [type: "run", gate: GateState, stopTimeoutMs: number]
+  | readonly [type: "start", launch: Launch]
+  | readonly [type: "stop", path: string]
+  /** One page of a batch, which takes effect at the next "revision". */
+  | readonly [type: "changes", changes: Change[]]
+  /** `fresh` lists the collections of which the batch holds a first snapshot. */
+  | readonly [type: "revision", revision: number, reloaded: boolean, fresh: string[]]
+  | readonly [type: "events", topic: string, packed: unknown[]]
+  | readonly [type: "lagged", topic: string, error: WireError];
+
+export type ToMain =
+  | CallMessage
+  | readonly [type: "started" | "stopping", path: string]
+  | readonly [
+      type: "exited",
+      path: string,
+      crashed: boolean,
+      cause: WireError,
+      cleanupError: WireError,
+    ]
+  | readonly [type: "publish", topic: string, packed: unknown]
+  | readonly [type: "undelivered", path: string, method: string, error: WireError]
+  | readonly [type: "unfollow", collection: string]
+  | readonly [type: "unsubscribe", topic: string];
+
+/** What the main thread asks over comlink, because it must not wait behind the data. */
+export interface Control {
+  endRun(gateId: number): void;
+  census(): SystemCensusEntry[];
+  /** Sends what is left to send, before the thread is ended. */
+  close(): Promise<void>;
+}
+
+/** The argument of a thread's host task. */
+export interface Boot {
+  readonly id: string;
+  readonly control: MessagePort;
+  readonly data: MessagePort;
+  readonly claims: Int32Array;
+  readonly heartbeat: Int32Array;
+  readonly heapLimitMb: number;
+}

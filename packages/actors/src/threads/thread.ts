@@ -1,0 +1,189 @@
+import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { LkError, systemClock } from "@lk/watch";
+import { endsWithin, hasCode, messageOf } from "@lk/watch/internal";
+import { type Remote, wrap } from "comlink";
+import { because, type Call } from "../calls/call.js";
+import { fromWire } from "../calls/wire-error.js";
+import type { SystemCensusEntry } from "../host/host.js";
+import type { Exit, Launch, LifeListener, Placement, Run } from "../host/placement.js";
+import type { Runtime } from "../runtime.js";
+import { Claims } from "./claims.js";
+import { asEndpoint } from "./endpoint.js";
+import { Feeder } from "./feeder.js";
+import { HostWorker } from "./host-worker.js";
+import { Link } from "./link.js";
+import { Peer } from "./peer.js";
+import { type Control, HUB, type ToMain, type ToThread } from "./protocol.js";
+
+const CLOSE_WAIT_MS = 500;
+
+type Service = (...args: never[]) => unknown;
+
+/** The main thread's handle on one worker and the actors that live there. */
+export class Thread implements Placement {
+  readonly threadId: number;
+  readonly #runtime: Runtime;
+  readonly #worker: HostWorker;
+  readonly #controlPort: MessagePort;
+  readonly #control: Remote<Control>;
+  readonly #link: Link<ToThread, ToMain>;
+  readonly #peer: Peer;
+  readonly #feeder: Feeder;
+  readonly #services: Record<string, Service | undefined>;
+  readonly #lives = new Map<string, LifeListener>();
+  /** comlink never settles a call whose other end has died, so these do. */
+  readonly #asking = new Set<() => void>();
+  readonly #onEnding: (ended: Promise<void>) => void;
+  #run: Run | undefined;
+  /** Abandoned work may still be running there, so it is ended as soon as no actor needs it. */
+  #haunted = false;
+  #closing = false;
+  #ended: Promise<void> | undefined;
+
+  /** `onEnding` is told when the thread can take no more actors. */
+  constructor(runtime: Runtime, tree: object, onEnding: (ended: Promise<void>) => void) {
+    const [control, data, claims] = [new MessageChannel(), new MessageChannel(), new Claims()];
+    const boot = {
+      id: runtime.newId(),
+      control: control.port2,
+      data: data.port2,
+      claims: claims.slots,
+    };
+    this.#worker = new HostWorker(boot, runtime.threadLimits, (cause) => void this.kill(cause));
+    this.threadId = this.#worker.threadId;
+    this.#runtime = runtime;
+    this.#onEnding = onEnding;
+    this.#controlPort = control.port1;
+    this.#control = wrap<Control>(asEndpoint(control.port1));
+    this.#link = new Link(data.port1, (message: ToMain) => this.#receive(message));
+    const accept = (call: Call): void =>
+      call.path === HUB ? this.#serve(call) : runtime.router.route(call);
+    this.#peer = new Peer(this.#link, { side: "main", claims, tree, accept });
+    const feeder = new Feeder(this.#link, () => runtime.storeCore(), runtime.outbound);
+    this.#feeder = feeder;
+    this.#services = {
+      ...runtime.hub,
+      follow: feeder.follow.bind(feeder),
+      subscribe: feeder.subscribe.bind(feeder),
+    };
+  }
+
+  /** How many actors live there. */
+  get load(): number {
+    return this.#lives.size;
+  }
+
+  start(launch: Launch, run: Run, listener: LifeListener): void {
+    if (this.#run !== run) this.#link.send(["run", run.gate.state, run.stopTimeoutMs]);
+    this.#run = run;
+    const { name, url = "" } = launch.code;
+    this.#lives.set(launch.address.path, listener);
+    this.#link.send(["start", { ...launch, code: { name, url } }]);
+  }
+
+  stop(path: string): void {
+    this.#link.send(["stop", path]);
+  }
+
+  deliver(call: Call): void {
+    this.#peer.deliver(call);
+  }
+
+  /** Cancels all that the run has there, with one message. */
+  endRun(run: Run): void {
+    if (this.#run !== run) return;
+    this.#run = undefined;
+    void this.#control.endRun(run.gate.state.id);
+  }
+
+  async census(): Promise<SystemCensusEntry[]> {
+    const entries = (await this.#ask(this.#control.census())) ?? [];
+    const feed = { kind: "feed", threadId: this.threadId, term: this.#run?.gate.state.term };
+    return entries.concat(this.#feeder.sources.map((owner) => ({ ...feed, owner })));
+  }
+
+  /** Ends a thread that has no actors left, after it has sent what it still had to. */
+  close(): void {
+    if (this.#closing) return;
+    this.#closing = true;
+    const flushed = endsWithin(systemClock, CLOSE_WAIT_MS, this.#ask(this.#control.close()));
+    this.#onEnding(flushed.then(() => this.kill(new Error("It was no longer needed."))));
+  }
+
+  /** Ends the thread now, if it has not ended itself. Its actors crash and its calls settle. */
+  kill(cause: unknown): Promise<void> {
+    if (this.#ended !== undefined) return this.#ended;
+    this.#ended = this.#worker.destroy();
+    if (!this.#closing) this.#onEnding(this.#ended);
+    this.#closing = true;
+    this.#link.close();
+    this.#controlPort.close();
+    this.#feeder.close();
+    for (const giveUp of this.#asking) giveUp();
+    const message = `Thread ${this.threadId} ended: ${messageOf(cause).replace(/\.?$/, ".")}`;
+    const death = new LkError("LK_THREAD_DIED", message, { cause });
+    const cleanupError = new LkError("LK_ABANDONED", "Its thread ended before its cleanups ran.", {
+      cause: death,
+    });
+    const lives = Array.from(this.#lives.values());
+    this.#lives.clear();
+    for (const life of lives) life.stopping();
+    this.#peer.fail(because(death.code, message, cause));
+    for (const life of lives) life.exited({ crashed: true, cause: death, cleanupError });
+    return this.#ended;
+  }
+
+  #receive(message: ToMain): void {
+    switch (message[0]) {
+      case "started":
+      case "stopping":
+        return this.#lives.get(message[1])?.[message[0]]();
+      case "exited": {
+        const [, path, crashed, cause, cleanup] = message;
+        return this.#exited(path, {
+          crashed,
+          cause: fromWire(cause),
+          cleanupError: fromWire(cleanup),
+        });
+      }
+      case "publish":
+        return this.#runtime.publish(message[1], message[2]);
+      case "undelivered":
+        return this.#runtime.undelivered(message[1], message[2], fromWire(message[3]));
+      case "unfollow":
+        return this.#feeder.unfollow(message[1]);
+      case "unsubscribe":
+        return this.#feeder.unsubscribe(message[1]);
+      default:
+        return this.#peer.receive(message);
+    }
+  }
+
+  #exited(path: string, exit: Exit): void {
+    const life = this.#lives.get(path);
+    this.#lives.delete(path);
+    const { cleanupError } = exit;
+    const failures = cleanupError instanceof LkError ? (cleanupError.errors ?? [cleanupError]) : [];
+    this.#haunted ||= failures.some((error) => hasCode(error, "LK_ABANDONED"));
+    if (this.#haunted && this.#lives.size === 0) this.close();
+    life?.exited(exit);
+  }
+
+  #serve(call: Call): void {
+    const serve = async (): Promise<unknown> =>
+      await this.#services[call.method]?.(...(call.args as never[]));
+    serve().then(
+      (value) => call.resolve(value),
+      (error: unknown) => call.reject(error),
+    );
+  }
+
+  /** Gives undefined if the thread ends first. */
+  #ask<T>(reply: Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => resolve(undefined);
+      this.#asking.add(giveUp);
+      void reply.then(resolve, reject).finally(() => this.#asking.delete(giveUp));
+    });
+  }
+}

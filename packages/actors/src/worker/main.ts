@@ -1,0 +1,28 @@
+// The file that piscina loads on each thread. Its one task lasts as long as the thread.
+import { expose } from "comlink";
+import { markHostThread } from "../threads/code-checks.js";
+import { asEndpoint } from "../threads/endpoint.js";
+import type { Boot, Control } from "../threads/protocol.js";
+import { Uplink } from "./uplink.js";
+import { keepVitals } from "./vitals.js";
+
+/** Hosts actors until the main thread closes the control port. */
+export default function host(boot: Boot): Promise<void> {
+  markHostThread();
+  const uplink = new Uplink(boot);
+  const stopVitals = keepVitals(boot.heartbeat, boot.heapLimitMb);
+  // So that replies which were only waiting for their batch survive a crash.
+  process.once("exit", () => uplink.link.flushAll());
+  const control: Control = {
+    endRun: (gateId) => uplink.host.endRun(gateId),
+    census: () => uplink.host.census(),
+    async close() {
+      uplink.link.flushAll();
+      // A worker's output goes through the main thread, and what has not got there is lost.
+      const streams = [process.stdout, process.stderr].filter((it) => it.writableLength > 0);
+      await Promise.all(streams.map((it) => new Promise((resolve) => it.write("", resolve))));
+    },
+  };
+  expose(control, asEndpoint(boot.control));
+  return new Promise<void>((resolve) => boot.control.once("close", resolve)).finally(stopVitals);
+}

@@ -1,0 +1,146 @@
+import type { Entry } from "@lk/store";
+import type { Batch } from "@lk/store/internal";
+import { Scope } from "@lk/watch";
+import { deepFreeze, type FeedReader } from "@lk/watch/internal";
+import { Caller, type Exchange } from "../calls/caller.js";
+import type { OutgoingCall } from "../calls/outgoing.js";
+import type { Window } from "../calls/window.js";
+import { fromWire, toWire } from "../calls/wire-error.js";
+import { Host } from "../host/host.js";
+import type { Hub, LifeListener, PendingFeed, Run, Surroundings } from "../host/placement.js";
+import { Gate } from "../leadership/gate.js";
+import { Claims } from "../threads/claims.js";
+import { Link } from "../threads/link.js";
+import { linkFull, Peer } from "../threads/peer.js";
+import { type Boot, HUB, type ToMain, type ToThread } from "../threads/protocol.js";
+import type { Topic } from "../topic.js";
+import { load } from "./loader.js";
+import { Mirror } from "./mirror.js";
+
+/** A worker's end of the data port: it gives this thread's actors the rest of the system. */
+export class Uplink implements Surroundings, Exchange {
+  readonly copiesAll = true;
+  readonly load = load;
+  readonly id: string;
+  readonly host: Host;
+  readonly link: Link<ToMain, ToThread>;
+  readonly #peer: Peer;
+  /** A thread serves one tree, so it has one run at a time. */
+  #run: Run | undefined;
+
+  readonly hub: Hub = {
+    get: (...args) => this.#request<Entry<unknown> | undefined>("get", args).then(deepFreeze),
+    list: async (...args) => (await this.#request<Entry<unknown>[]>("list", args)).map(deepFreeze),
+    commit: (...args) => this.#request("commit", args),
+    spawn: (...args) => this.#request("spawn", args),
+    join: (...args) => this.#request("join", args),
+    dismiss: (...args) => this.#request("dismiss", args),
+  };
+
+  readonly #mirror = new Mirror({
+    follow: (...args) => this.#request("follow", args),
+    unfollow: (collection) => this.link.send(["unfollow", collection]),
+    subscribe: (...args) => this.#request("subscribe", args),
+    unsubscribe: (name) => this.link.send(["unsubscribe", name]),
+  });
+
+  constructor({ id, data, claims }: Boot) {
+    const scope = new Scope("thread");
+    this.id = id;
+    this.host = new Host(scope, new Caller(scope.clock, this), this);
+    this.link = new Link(data, (message: ToThread) => this.#receive(message));
+    this.#peer = new Peer(this.link, {
+      side: "worker",
+      claims: new Claims(claims),
+      tree: this,
+      accept: (call) => this.host.deliver(call),
+    });
+  }
+
+  route(call: OutgoingCall, window: Window | undefined): void {
+    const cell = window?.detoured ? undefined : this.host.cell(call.path);
+    // Calls to a keyed actor go by the main thread, which has to know when it is idle.
+    if (cell?.accepting && cell.launch.key === undefined) {
+      call.inside = true;
+      return cell.deliver(call);
+    }
+    if (window !== undefined) window.detoured = true;
+    this.#peer.deliver(call);
+  }
+
+  undelivered(path: string, method: string, error: unknown): void {
+    if (!this.link.full) this.link.send(["undelivered", path, method, toWire(error)]);
+  }
+
+  publish(name: string, packed: unknown): void {
+    if (this.link.full) throw linkFull();
+    this.link.send(["publish", name, packed]);
+  }
+
+  watchStore(reader: FeedReader, collections: readonly string[]): PendingFeed<Batch> {
+    return this.#mirror.watchStore(reader, collections);
+  }
+
+  watchTopic(
+    reader: FeedReader,
+    topic: Topic,
+    filter: ((event: unknown) => boolean) | undefined,
+  ): PendingFeed<unknown[]> {
+    return this.#mirror.watchTopic(reader, topic, filter);
+  }
+
+  #receive(message: ToThread): void {
+    switch (message[0]) {
+      case "run":
+        this.#run = { gate: new Gate(message[1]), tree: this, stopTimeoutMs: message[2] };
+        return;
+      case "start":
+        return this.host.start(
+          message[1],
+          this.#run as Run,
+          this.#listener(message[1].address.path),
+        );
+      case "stop":
+        return this.host.stop(message[1]);
+      case "changes":
+        return this.#mirror.receiveChanges(message[1]);
+      case "revision":
+        return this.#mirror.reach(message[1], message[2], message[3]);
+      case "events":
+        return this.#mirror.receiveEvents(message[1], message[2], this.host.caller);
+      case "lagged":
+        return this.#mirror.lagged(message[1], fromWire(message[2]));
+      default:
+        return this.#peer.receive(message);
+    }
+  }
+
+  #listener(path: string): LifeListener {
+    return {
+      started: () => this.link.send(["started", path]),
+      stopping: () => this.link.send(["stopping", path]),
+      exited: ({ crashed, cause, cleanupError }) =>
+        this.link.send(["exited", path, crashed, toWire(cause), toWire(cleanupError)]),
+    };
+  }
+
+  /** Calls the hub. It needs no deadline, because all that the hub does has one. */
+  #request<T>(method: string, args: unknown[]): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#peer.deliver({
+        path: HUB,
+        method,
+        args,
+        packed: false,
+        oneWay: false,
+        timeoutMs: 0,
+        origin: this,
+        inside: true,
+        holder: undefined,
+        begin: () => true,
+        resolve: (value) => resolve(value as T),
+        reject,
+      });
+    });
+  }
+}

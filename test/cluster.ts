@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { type Children, type SupervisorSpec, startSystem } from "@lk/actors";
+import { openStore } from "@lk/store";
+import { FaultyLink } from "@lk/store/testing";
+import { ManualClock } from "@lk/watch/testing";
+import { expect, onTestFinished } from "vitest";
+import { record } from "../packages/actors/test/harness.ts";
+
+/** The lease time of every scenario. */
+export const T = 10_000;
+
+/** Nodes that share one database and one clock, each behind a link that can be broken. */
+export async function startCluster(url = `memory:${randomUUID()}`) {
+  const clock = new ManualClock();
+  const unheard: unknown[] = [];
+  const store = await openStore(url, { clock });
+  const closers: (() => Promise<unknown>)[] = [];
+  onTestFinished(async () => {
+    let closed = false;
+    const closing = Promise.all(closers.map((close) => close())).then(() => (closed = true));
+    await expect.poll(() => clock.advance(10).then(() => closed)).toBe(true);
+    await closing;
+    await store.close();
+    expect(unheard).toEqual([]);
+  });
+
+  async function node<Specs extends Children>(
+    spec: Omit<SupervisorSpec<Specs>, "name">,
+    threads = 0,
+  ) {
+    const link = new FaultyLink();
+    let cutOff = false;
+    // A node that has been cut off is right to complain of it.
+    const onError = (error: unknown) => cutOff || unheard.push(error);
+    const own = await link.open(url, { clock, onError });
+    const system = await startSystem({ store: own, threads, onError });
+    const crashed = record(system, "crashed");
+    closers.push(async () => {
+      link.heal();
+      await system.close();
+      await own.close();
+    });
+    const supervisor = await system.supervise({ name: "job", leader: { ttlMs: T }, ...spec });
+    /** To the others this is a kill: the node is never heard from again. */
+    const isolate = () => {
+      cutOff = true;
+      link.break("hold-requests");
+    };
+    return { link, store: own, system, supervisor, crashed, isolate };
+  }
+
+  return { clock, store, node };
+}
+
+/** Bytes in use after full collections. */
+export async function liveHeap() {
+  for (let round = 0; round < 3; round++) {
+    await new Promise((resolve) => setImmediate(resolve));
+    globalThis.gc?.();
+  }
+  expect(globalThis.gc).toBeDefined();
+  return process.memoryUsage().heapUsed;
+}
