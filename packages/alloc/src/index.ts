@@ -1,3 +1,5 @@
+export { addressActor, allocActors, portActor } from "./actors/actors.js";
+export type { VoterArgs } from "./actors/voter.js";
 export {
   type ComposeOptions,
   type ComposeStack,
@@ -6,6 +8,15 @@ export {
 } from "./compose/read.js";
 export { type AddressCursor, AddressPool } from "./pools/address-pool.js";
 export { PortPool, type PortRange, type PortSpace, type Protocol } from "./pools/port-pool.js";
+export { type AppliedStack, applyStack, removeStack } from "./stack/apply.js";
+export {
+  type NetworkReport,
+  type PortReport,
+  readStack,
+  type ServiceReport,
+  type StackReport,
+  type TaskReport,
+} from "./stack/report.js";
 export type {
   AttachmentSpec,
   NetworkSpec,

@@ -134,7 +134,7 @@ function checkService(service: ServiceSpec, path: Path, reject: Reject): void {
 }
 
 function portProblem({ target, published, protocol, mode, hostIp }: PortSpec): string | undefined {
-  for (const range of published ? [published, target] : [target]) {
+  for (const range of published === undefined ? [target] : [published, target]) {
     if (isPortRange(range)) continue;
     return `${formatRange(range)} is not a port or a rising range of ports. Use 1 to 65535.`;
   }

@@ -1,0 +1,226 @@
+import { type AddressCursor, AddressPool } from "../pools/address-pool.js";
+import { blockOf, contains, type Family, formatBlock, overlaps } from "../pools/ip.js";
+import type { HeldBlock } from "../stack/holdings.js";
+import type { Attachment } from "../stack/records.js";
+import {
+  AUTOMATIC,
+  automaticFamilies,
+  canonical,
+  layOutHeld,
+  type SubnetLayout,
+} from "../stack/subnets.js";
+import {
+  type Allocator,
+  describeHolder,
+  type Extended,
+  type NetworkSubject,
+  type ServiceSubject,
+  type Subject,
+  type Subjects,
+  type TaskSubject,
+  type Trimmed,
+} from "./allocator.js";
+
+type Member = ServiceSubject<HeldBlock> | TaskSubject<HeldBlock>;
+
+/** One block that a subject should have. */
+interface Need {
+  readonly network: string;
+  isMetBy(block: string): boolean;
+  /** Holds a block for it, or says why not. */
+  take(): { block: string } | { reason: string };
+}
+
+/** Gives each network its subnets, and each service and task an address of each family on them. */
+export class AddressAllocator implements Allocator<HeldBlock> {
+  readonly #subjects: Subjects<HeldBlock>;
+  readonly #subnets = new AddressPool();
+  readonly #automatic = {
+    4: this.#subnets.cursor(AUTOMATIC[4].range, AUTOMATIC[4].prefixLength),
+    6: this.#subnets.cursor(AUTOMATIC[6].range, AUTOMATIC[6].prefixLength),
+  };
+  // One pool for all networks: a subnet may be reused while a task still has an address in it.
+  readonly #addresses = new AddressPool();
+  /** The key of the subject that has each subnet or address. */
+  readonly #holders = { subnets: new Map<string, string>(), addresses: new Map<string, string>() };
+  /** What is reserved or asked for by name, which a free choice therefore avoids. */
+  #named = new AddressPool();
+  #layouts = new Map<string, (SubnetLayout & { readonly cursor: AddressCursor })[]>();
+
+  constructor(subjects: Subjects<HeldBlock>) {
+    this.#subjects = subjects;
+  }
+
+  restore(subject: Subject<HeldBlock>, items: readonly HeldBlock[]): void {
+    const [pool, holders] = this.#booksOf(subject);
+    for (const { block } of items) {
+      pool.hold(block);
+      holders.set(block, subject.key);
+    }
+  }
+
+  release(subject: Subject<HeldBlock>, items: readonly HeldBlock[]): void {
+    const [pool, holders] = this.#booksOf(subject);
+    for (const { block } of items) {
+      pool.release(block);
+      holders.delete(block);
+    }
+  }
+
+  prepare(kind: "network" | "service"): void {
+    this.#named = new AddressPool();
+    if (kind === "network") {
+      for (const { record } of this.#subjects.networks.values()) {
+        for (const { subnet } of record.spec.subnets ?? []) this.#named.hold(subnet);
+      }
+      return;
+    }
+    this.#layOutNetworks();
+    for (const { record } of this.#subjects.services.values()) {
+      for (const { ipv4Address, ipv6Address } of record.spec.networks) {
+        for (const address of [ipv4Address, ipv6Address]) if (address) this.#named.hold(address);
+      }
+    }
+  }
+
+  trim(subject: Subject<HeldBlock>, held: readonly HeldBlock[]): Trimmed<HeldBlock> {
+    const { kept } = match(this.#needsOf(subject), held);
+    return { kept, dropped: held.filter((item) => !kept.includes(item)) };
+  }
+
+  extend(subject: Subject<HeldBlock>, held: readonly HeldBlock[]): Extended<HeldBlock> {
+    const [, holders] = this.#booksOf(subject);
+    const taken: HeldBlock[] = [];
+    for (const need of match(this.#needsOf(subject), held).unmet) {
+      const outcome = need.take();
+      if ("reason" in outcome) {
+        this.release(subject, taken);
+        return outcome;
+      }
+      holders.set(outcome.block, subject.key);
+      taken.push({ network: need.network, block: outcome.block });
+    }
+    return { taken };
+  }
+
+  #booksOf({ kind }: Subject<HeldBlock>): [AddressPool, Map<string, string>] {
+    if (kind === "network") return [this.#subnets, this.#holders.subnets];
+    return [this.#addresses, this.#holders.addresses];
+  }
+
+  #layOutNetworks(): void {
+    const before = this.#layouts;
+    this.#layouts = new Map();
+    for (const { key, record, vote } of this.#subjects.networks.values()) {
+      const held = vote?.held.map(({ block }) => block) ?? [];
+      const layouts = layOutHeld(record.spec, held).map((layout) => {
+        for (const address of layout.reserved) this.#named.hold(address);
+        const range = formatBlock(layout.range);
+        const same = before.get(key)?.find((old) => formatBlock(old.range) === range);
+        return { ...layout, cursor: same?.cursor ?? this.#addresses.cursor(range) };
+      });
+      this.#layouts.set(key, layouts);
+    }
+  }
+
+  #needsOf(subject: Subject<HeldBlock>): Need[] {
+    if (subject.kind === "network") {
+      const { spec } = subject.record;
+      return [
+        ...(spec.subnets ?? []).map(({ subnet }) => this.#namedSubnet(subject, canonical(subnet))),
+        ...automaticFamilies(spec).map((family) => this.#anySubnet(subject, family)),
+      ];
+    }
+    const service = subject.kind === "task" ? this.#subjects.serviceOf(subject) : subject;
+    const spec = service?.record.spec;
+    if (!spec || (subject.kind === "service" && spec.endpointMode === "dnsrr")) return [];
+    return spec.networks.flatMap((attachment) =>
+      ([4, 6] as const).flatMap((family) => {
+        const fixed = subject.kind === "task" && attachment[`ipv${family}Address`];
+        if (fixed) return this.#namedAddress(subject, attachment, canonical(fixed));
+        return this.#anyAddress(attachment, family);
+      }),
+    );
+  }
+
+  #namedSubnet({ key }: NetworkSubject<HeldBlock>, subnet: string): Need {
+    const take: Need["take"] = () => {
+      if (this.#subnets.isFree(subnet)) {
+        this.#subnets.hold(subnet);
+        return { block: subnet };
+      }
+      const wanted = blockOf(subnet);
+      const [other, holder] =
+        [...this.#holders.subnets].find(([held]) => overlaps(blockOf(held), wanted)) ?? [];
+      return {
+        reason: `Subnet ${subnet} of network ${key} overlaps ${other} of network ${holder}.`,
+      };
+    };
+    return { network: key, isMetBy: (block) => block === subnet, take };
+  }
+
+  #anySubnet({ key }: NetworkSubject<HeldBlock>, family: Family): Need {
+    const { range, prefixLength } = AUTOMATIC[family];
+    return {
+      network: key,
+      isMetBy: (block) =>
+        block.endsWith(`/${prefixLength}`) && contains(blockOf(range), blockOf(block)),
+      take: () => {
+        const block = this.#automatic[family].take(this.#named);
+        if (block !== undefined) return { block };
+        return { reason: `No /${prefixLength} of ${range} is free for network ${key}.` };
+      },
+    };
+  }
+
+  #namedAddress({ key }: Member, attachment: Attachment, address: string): Need {
+    const home = this.#layouts
+      .get(attachment.key)
+      ?.find(({ block }) => contains(block, blockOf(address)));
+    const usable = home !== undefined && !home.reserved.has(address);
+    const take: Need["take"] = () => {
+      const what = `Address ${address} of ${describeHolder(key, key)}`;
+      const where = `network ${attachment.network}`;
+      if (!home) return { reason: `${what} is in no subnet of ${where}. Add one to its ipam.` };
+      if (!usable) return { reason: `${what} is reserved on ${where}.` };
+      const holder = this.#holders.addresses.get(address);
+      if (holder) return { reason: `${what} is taken by ${describeHolder(holder, key)}.` };
+      this.#addresses.hold(address);
+      return { block: address };
+    };
+    return { network: attachment.key, isMetBy: (block) => usable && block === address, take };
+  }
+
+  /** No need at all if the network has no subnet of the family. */
+  #anyAddress({ key, network }: Attachment, family: Family): Need[] {
+    const layouts = this.#layouts.get(key)?.filter(({ block }) => block.family === family) ?? [];
+    if (layouts.length === 0) return [];
+    const isMetBy = (address: string): boolean => {
+      const block = blockOf(address);
+      return layouts.some(
+        ({ range, reserved }) => contains(range, block) && !reserved.has(address),
+      );
+    };
+    const take: Need["take"] = () => {
+      for (const { cursor } of layouts) {
+        const block = cursor.take(this.#named);
+        if (block !== undefined) return { block };
+      }
+      const ranges = layouts.map(({ range }) => formatBlock(range)).join(", ");
+      return { reason: `Network ${network} has no free address in ${ranges}.` };
+    };
+    return [{ network: key, isMetBy, take }];
+  }
+}
+
+// Each need of a subject is for a different subnet, or network and family, so none compete.
+function match(needs: Need[], held: readonly HeldBlock[]): { kept: HeldBlock[]; unmet: Need[] } {
+  const kept: HeldBlock[] = [];
+  const unmet: Need[] = [];
+  for (const need of needs) {
+    const item = held.find(({ network, block }) => network === need.network && need.isMetBy(block));
+    if (item) kept.push(item);
+    else unmet.push(need);
+  }
+  return { kept, unmet };
+}

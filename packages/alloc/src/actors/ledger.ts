@@ -1,0 +1,214 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Change } from "@lk/store";
+import {
+  type Ballot,
+  networks,
+  type StackRecord,
+  services,
+  stacks,
+  tasks,
+  type Vote,
+} from "../stack/records.js";
+import type {
+  Allocator,
+  NetworkSubject,
+  ServiceSubject,
+  Subject,
+  Subjects,
+  TaskSubject,
+} from "./allocator.js";
+
+/** What to decide in one round, each kind in the order of its stack's spec. */
+export interface Work<Item> {
+  readonly networks: NetworkSubject<Item>[];
+  readonly services: ServiceSubject<Item>[];
+  readonly tasks: TaskSubject<Item>[];
+}
+
+type Pools<Item> = Pick<Allocator<Item>, "restore" | "release">;
+
+/** One alloc actor's copy of the records, which tracks those that need a decision. */
+export class Ledger<Item> implements Subjects<Item> {
+  readonly networks = new Map<string, NetworkSubject<Item>>();
+  readonly services = new Map<string, ServiceSubject<Item>>();
+  /** The stacks that are being written, or wait for this actor to say it has settled them. */
+  readonly unsettled = new Map<string, Change<StackRecord>>();
+  readonly #voter: string;
+  readonly #tasks = new Map<string, TaskSubject<Item>>();
+  readonly #tasksByService = new Index<TaskSubject<Item>>();
+  readonly #servicesByNetwork = new Index<ServiceSubject<Item>>();
+  /** By stack, so that one which is still being written costs nothing to pass over. */
+  readonly #undecided = new Index<Subject<Item>>();
+  readonly #refused = new Set<Subject<Item>>();
+  #deleted = false;
+
+  constructor(voter: string) {
+    this.#voter = voter;
+  }
+
+  serviceOf({ record }: TaskSubject<Item>): ServiceSubject<Item> | undefined {
+    return this.services.get(`${record.stack}/${record.service}`);
+  }
+
+  /** Folds in one change, restoring what a new record holds and freeing what a deleted one did. */
+  absorb(change: Change<unknown>, pools: Pools<Item>): void {
+    const { key } = change;
+    if (stacks.owns(change)) {
+      const { state, settledBy } = change.value;
+      const waiting = state === "applying" || !settledBy.includes(this.#voter);
+      if (change.type === "put" && waiting) this.unsettled.set(key, change);
+      else this.unsettled.delete(key);
+    } else if (networks.owns(change)) {
+      this.#fold(this.networks, { kind: "network", ...this.#standing(change) }, change, pools);
+    } else if (services.owns(change)) {
+      this.#fold(this.services, { kind: "service", ...this.#standing(change) }, change, pools);
+    } else if (tasks.owns(change)) {
+      this.#fold(this.#tasks, { kind: "task", ...this.#standing(change) }, change, pools);
+    }
+  }
+
+  /** Notes a vote that is now in the store. */
+  recordVote(subject: Subject<Item>, vote: Vote<Item>): void {
+    subject.vote = vote;
+    if (vote.approved) this.#refused.delete(subject);
+    else this.#refused.add(subject);
+  }
+
+  /**
+   * Takes what is new or changed in the stacks that are whole, with all that depends on it. Any
+   * change or delete may free something, so what was refused before comes along.
+   */
+  takeWork(): Work<Item> {
+    const work = new Set<Subject<Item>>();
+    const isWhole = (stack: string): boolean =>
+      this.unsettled.get(stack)?.value.state !== "applying";
+    for (const stack of this.#undecided.keys().filter(isWhole)) {
+      for (const subject of this.#undecided.take(stack)) work.add(subject);
+    }
+    if (work.size > 0 || this.#deleted) for (const subject of this.#refused) work.add(subject);
+    this.#deleted = false;
+
+    const sorted: Work<Item> = { networks: [], services: [], tasks: [] };
+    // A set's iterator also visits what is added on the way.
+    for (const subject of work) {
+      if (!stacksOf(subject).some(isWhole)) this.#markUndecided(subject);
+      else if (subject.kind === "task") sorted.tasks.push(subject);
+      else if (subject.kind === "service") {
+        sorted.services.push(subject);
+        for (const task of this.#tasksByService.get(subject.key)) work.add(task);
+      } else {
+        sorted.networks.push(subject);
+        for (const service of this.#servicesByNetwork.get(subject.key)) work.add(service);
+      }
+    }
+    const rank = ({ record }: NetworkSubject<Item>): number => record.claims[0]?.position ?? 0;
+    sorted.networks.sort((a, b) => rank(a) - rank(b));
+    sorted.services.sort((a, b) => a.record.position - b.record.position);
+    const order = new Map(
+      sorted.tasks.map((task) => [task, this.serviceOf(task)?.record.position]),
+    );
+    sorted.tasks.sort(
+      (a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0) || a.record.slot - b.record.slot,
+    );
+    return sorted;
+  }
+
+  #standing<Record extends Ballot>({
+    key,
+    createdRevision,
+    value,
+  }: Change<Record>): Omit<Subject<Item>, "kind" | "record"> & { record: Record } {
+    const vote = value.votes[this.#voter] as Vote<Item> | undefined;
+    return { key, createdRevision, record: value, vote };
+  }
+
+  #fold<Kind extends Subject<Item>>(
+    known: Map<string, Kind>,
+    found: Kind,
+    { type }: Change<unknown>,
+    pools: Pools<Item>,
+  ): void {
+    const subject = known.get(found.key);
+    if (type === "put" && subject?.createdRevision === found.createdRevision) {
+      // The vote in a change may be older than this actor's last write, so it is never read back.
+      const changed = !isDeepStrictEqual(needsOf(subject), needsOf(found));
+      if (changed) this.#unlink(subject);
+      subject.record = found.record;
+      if (changed) this.#link(subject);
+      return;
+    }
+    if (subject) {
+      known.delete(subject.key);
+      this.#unlink(subject);
+      this.#refused.delete(subject);
+      pools.release(subject, subject.vote?.held ?? []);
+      this.#deleted = true;
+    }
+    if (type === "delete") return;
+    known.set(found.key, found);
+    this.#link(found);
+    if (!found.vote) return;
+    pools.restore(found, found.vote.held);
+    this.recordVote(found, found.vote);
+  }
+
+  #link(subject: Subject<Item>): void {
+    this.#markUndecided(subject);
+    this.#index(subject, "add");
+  }
+
+  #unlink(subject: Subject<Item>): void {
+    for (const stack of stacksOf(subject)) this.#undecided.delete(stack, subject);
+    this.#index(subject, "delete");
+  }
+
+  #index(subject: Subject<Item>, action: "add" | "delete"): void {
+    if (subject.kind === "task") {
+      this.#tasksByService[action](`${subject.record.stack}/${subject.record.service}`, subject);
+    } else if (subject.kind === "service") {
+      for (const { key } of subject.record.spec.networks)
+        this.#servicesByNetwork[action](key, subject);
+    }
+  }
+
+  #markUndecided(subject: Subject<Item>): void {
+    for (const stack of stacksOf(subject)) this.#undecided.add(stack, subject);
+  }
+}
+
+function stacksOf({ kind, record }: Subject<unknown>): string[] {
+  return kind === "network" ? record.claims.map(({ stack }) => stack) : [record.stack];
+}
+
+function needsOf({ kind, record }: Subject<unknown>): unknown {
+  if (kind === "task") return undefined;
+  return kind === "network" ? [record.spec, record.claims] : record.spec;
+}
+
+/** Sets by key, with no empty set left behind. */
+class Index<T> {
+  readonly #sets = new Map<string, Set<T>>();
+
+  keys(): string[] {
+    return [...this.#sets.keys()];
+  }
+
+  get(key: string): Iterable<T> {
+    return this.#sets.get(key) ?? [];
+  }
+
+  take(key: string): Iterable<T> {
+    const members = this.get(key);
+    this.#sets.delete(key);
+    return members;
+  }
+
+  add(key: string, member: T): void {
+    this.#sets.set(key, (this.#sets.get(key) ?? new Set<T>()).add(member));
+  }
+
+  delete(key: string, member: T): void {
+    const members = this.#sets.get(key);
+    if (members?.delete(member) && members.size === 0) this.#sets.delete(key);
+  }
+}

@@ -1,0 +1,126 @@
+import { createHash } from "node:crypto";
+import type { Store, Transaction } from "@lk/store";
+import { LkError } from "@lk/watch";
+import { checkStack, formatPath } from "./check.js";
+import { diffNetworks, diffStack } from "./diff.js";
+import { commitEdits } from "./edits.js";
+import { type StackRecord, stacks } from "./records.js";
+import { reportStack, type StackReport } from "./report.js";
+import type { StackSpec } from "./spec.js";
+import { type StackView, viewStack } from "./view.js";
+
+/** A stack that is in the store, though perhaps not yet allocated. */
+export interface AppliedStack {
+  /**
+   * Waits until every alloc actor has done all it can for the stack, in whichever process leads,
+   * and gives the result at one revision. With no leader it waits for one.
+   *
+   * Cancellation: aborting rejects with `signal.reason` and undoes nothing.
+   * @throws `LK_STACK_SUPERSEDED` if the stack is changed or removed in the meantime;
+   * `LK_STORE_CLOSED`.
+   */
+  settled(options?: { signal?: AbortSignal }): Promise<StackReport>;
+}
+
+/**
+ * Makes the store's stack of that name match `spec`, from any process. Allocations that still apply
+ * are kept and the rest are freed.
+ *
+ * Order: nothing is allocated to the stack until all of it is written.
+ * Cancellation: if it is aborted, or its process dies, the stack stays half written and gets
+ * nothing new until it is applied again.
+ * @throws `LK_STACK_INVALID` or `LK_NETWORK_CONFLICT`, before anything is written;
+ * `LK_STACK_SUPERSEDED` if a different spec is applied under the same name in the meantime.
+ */
+export async function applyStack(
+  store: Store,
+  spec: StackSpec,
+  options: { signal?: AbortSignal } = {},
+): Promise<AppliedStack> {
+  const mark = await writeRecords(store, spec, options.signal);
+  await store.transact(async (tx) => {
+    const record = await readMark(tx, mark);
+    tx.put(stacks, mark.name, {
+      ...record,
+      state: "applied",
+      round: record.round + 1,
+      settledBy: [],
+    });
+  });
+  const isSettled = ({ stack }: StackView): boolean => checkMark(stack, mark).state === "settled";
+  return {
+    async settled({ signal } = {}) {
+      return reportStack(await viewStack(store, mark.name, isSettled, signal), mark.name);
+    },
+  };
+}
+
+/**
+ * Deletes a stack, if there is one of that name. The leader then frees all it held.
+ * It is cancelled, and fails, as `applyStack` does.
+ */
+export async function removeStack(
+  store: Store,
+  name: string,
+  options: { signal?: AbortSignal } = {},
+): Promise<void> {
+  const mark = await writeRecords(store, { name, networks: [], services: [] }, options.signal);
+  await store.transact(async (tx) => {
+    if (!(await tx.get(stacks, name))) return;
+    await readMark(tx, mark);
+    tx.delete(stacks, name);
+  });
+}
+
+/** Which spec of which stack a caller is working on. */
+type Mark = Pick<StackRecord, "digest" | "generation"> & { readonly name: string };
+
+async function writeRecords(store: Store, given: StackSpec, signal?: AbortSignal): Promise<Mark> {
+  signal?.throwIfAborted();
+  checkStack(given, (path, problem) => {
+    throw new LkError("LK_STACK_INVALID", `Stack ${given.name}: ${formatPath(path)}: ${problem}`);
+  });
+  // As the store would give it back, so that it compares equal and the caller cannot change it.
+  const json = JSON.stringify({
+    name: given.name,
+    networks: given.networks,
+    services: given.services,
+  });
+  const spec = JSON.parse(json) as StackSpec;
+  const digest = createHash("sha256").update(json).digest("hex");
+  // Only to meet a conflict now, while the stack is still whole.
+  await diffNetworks(store, spec);
+
+  const { state, generation } = await store.transact(async (tx) => {
+    const current = (await tx.get(stacks, spec.name))?.value;
+    if (current?.digest === digest) return current;
+    const record: StackRecord = {
+      state: "applying",
+      digest,
+      generation: (current?.generation ?? 0) + 1,
+      round: current?.round ?? 0,
+      settledBy: [],
+    };
+    tx.put(stacks, spec.name, record);
+    return record;
+  });
+  const mark = { name: spec.name, digest, generation };
+  if (state !== "applying") return mark;
+  for (const step of await diffStack(store, spec)) {
+    await commitEdits(store, step, (tx) => readMark(tx, mark), signal);
+  }
+  return mark;
+}
+
+async function readMark(tx: Transaction, mark: Mark): Promise<StackRecord> {
+  return checkMark((await tx.get(stacks, mark.name))?.value, mark);
+}
+
+function checkMark(record: StackRecord | undefined, mark: Mark): StackRecord {
+  if (record?.generation === mark.generation && record.digest === mark.digest) return record;
+  throw new LkError(
+    "LK_STACK_SUPERSEDED",
+    `The stack ${mark.name} was changed or removed by someone else in the meantime. ` +
+      "Apply it again, or give each stack its own name.",
+  );
+}

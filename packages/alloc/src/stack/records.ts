@@ -1,0 +1,88 @@
+import { collection } from "@lk/store";
+import type { AttachmentSpec, NetworkSpec, ServiceSpec } from "./spec.js";
+
+/** `allocated` once every registered alloc actor has approved. */
+export type AllocationState = "pending" | "allocated";
+
+/** One alloc actor's verdict on one record. Only that actor writes it. */
+export interface Vote<Item = unknown> {
+  readonly approved: boolean;
+  /** What the actor has set aside for the record. A refusal keeps what was granted before. */
+  readonly held: readonly Item[];
+  readonly reason?: string;
+}
+
+/** Votes live in the record they are about, so they survive failover and go when it goes. */
+export interface Ballot {
+  readonly state: AllocationState;
+  readonly votes: Readonly<Record<string, Vote>>;
+}
+
+/**
+ * The commit mark of a stack, whose other records take many transactions to write. The alloc
+ * actors leave those alone while it is `applying`, so they never act on half a file.
+ */
+export interface StackRecord {
+  readonly state: "applying" | "applied" | "settled";
+  /** Of the spec that is, or is being, applied. */
+  readonly digest: string;
+  /** Rises when the digest changes, which shuts out whoever was applying the old one. */
+  readonly generation: number;
+  /** Rises with each finished apply, which asks the actors to settle the stack again. */
+  readonly round: number;
+  /** The actors that have done all they can in this round. */
+  readonly settledBy: readonly string[];
+}
+
+/** A stack's use of a network. */
+export interface Claim {
+  readonly stack: string;
+  readonly position: number;
+  readonly spec: NetworkSpec;
+}
+
+/** Keyed by `networkKey`. It lasts as long as a stack claims it. */
+export interface NetworkRecord extends Ballot {
+  /** The definition in force. */
+  readonly spec: NetworkSpec;
+  readonly claims: readonly Claim[];
+}
+
+/** An attachment, with the key of its network's record. */
+export interface Attachment extends AttachmentSpec {
+  readonly key: string;
+}
+
+/** Keyed by `STACK/SERVICE`. */
+export interface ServiceRecord extends Ballot {
+  readonly stack: string;
+  readonly position: number;
+  readonly spec: Omit<ServiceSpec, "networks"> & { readonly networks: readonly Attachment[] };
+}
+
+/** Keyed by `STACK/SERVICE/SLOT`. What it needs is in its service's record. */
+export interface TaskRecord extends Ballot {
+  readonly stack: string;
+  readonly service: string;
+  readonly slot: number;
+}
+
+/** Keyed by the name of an alloc actor. */
+export interface VoterRecord {
+  /** Rises each time the actor starts. Only its latest start may write. */
+  readonly start: number;
+}
+
+export const stacks = collection<StackRecord>("lk.alloc.stacks");
+export const networks = collection<NetworkRecord>("lk.alloc.networks");
+export const services = collection<ServiceRecord>("lk.alloc.services");
+export const tasks = collection<TaskRecord>("lk.alloc.tasks");
+export const voters = collection<VoterRecord>("lk.alloc.voters");
+
+/** The ballot of a new record. */
+export const NO_VOTES: Ballot = { state: "pending", votes: {} };
+
+/** The state that these votes give. Those of actors that are not registered do not count. */
+export function tally(votes: Ballot["votes"], registered: readonly string[]): AllocationState {
+  return registered.every((name) => votes[name]?.approved) ? "allocated" : "pending";
+}
