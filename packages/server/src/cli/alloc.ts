@@ -1,0 +1,71 @@
+import { startSystem } from "@lk/actors";
+import { allocActors, applyStack, readCompose, type StackReport, type StackSpec } from "@lk/alloc";
+import { openStore, type Store } from "@lk/store";
+import { LkError } from "@lk/watch";
+import { formatJson, formatTables, pendingReasons } from "./format.js";
+import { EXIT } from "./program.js";
+
+/** The options of `lk alloc`. */
+export interface AllocOptions {
+  readonly stack?: string;
+  readonly store: string;
+  readonly nodes: number;
+  readonly profile?: readonly string[];
+  readonly timeout: number;
+  readonly json?: boolean;
+}
+
+/** Short, because the run after a killed one has to wait it out. */
+const LEASE_MS = 3_000;
+
+/** Runs `lk alloc` and gives its exit code. Aborting stops it and releases any lease it has. */
+export async function alloc(
+  file: string,
+  options: AllocOptions,
+  signal: AbortSignal,
+): Promise<number> {
+  const { stack: name, nodes, profile: profiles } = options;
+  const stack = await readCompose(file, { name, nodes, profiles });
+  if (stack.inactive.length > 0) {
+    console.error(`lk: left out ${stack.inactive.join(", ")}: no active profile. See --profile.`);
+  }
+  const report = await allocate(stack, options, signal);
+  process.stdout.write(options.json ? formatJson(report) : formatTables(report));
+  const reasons = pendingReasons(report);
+  for (const reason of reasons) console.error(`lk: pending: ${reason}`);
+  return reasons.length > 0 ? EXIT.pending : EXIT.allocated;
+}
+
+async function allocate(
+  stack: StackSpec,
+  options: AllocOptions,
+  interrupt: AbortSignal,
+): Promise<StackReport> {
+  await using store = await open(options.store);
+  await using system = await startSystem({ store });
+  const timeout = AbortSignal.timeout(options.timeout * 1000);
+  const signal = AbortSignal.any([interrupt, timeout]);
+  try {
+    // Any process may win: the stack goes in, and the result comes out, through the store.
+    await system.supervise(allocActors({ ttlMs: LEASE_MS }));
+    const applied = await applyStack(store, stack, { signal });
+    return await applied.settled({ signal });
+  } catch (cause) {
+    if (!timeout.aborted) throw cause;
+    throw new LkError(
+      "LK_ALLOC_TIMEOUT",
+      `The stack ${stack.name} was not settled within ${options.timeout} s. ` +
+        "Check the process that leads on this store, or raise --timeout, and run this again.",
+      { cause },
+    );
+  }
+}
+
+async function open(url: string): Promise<Store> {
+  try {
+    return await openStore(url);
+  } catch (cause) {
+    if (!(cause instanceof LkError)) throw cause;
+    throw new LkError("LK_BAD_OPTION", `--store: ${cause.message}`, { cause });
+  }
+}
