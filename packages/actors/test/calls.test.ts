@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { defineActor, transfer } from "@lk/actors";
 import { LkError } from "@lk/watch";
 import { ManualClock } from "@lk/watch/testing";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { probe } from "./fixtures/actors.ts";
 import { failureOf, placements, record, testSystem } from "./harness.ts";
@@ -25,6 +27,23 @@ describe.each(placements)("$where", ({ threads }) => {
     const asked = ref.ask.echo(shared);
     shared.n = 2;
     expect(await asked).toEqual({ n: 1 });
+  });
+
+  test("any value comes back the same from a large batch", async () => {
+    const ref = await (await testSystem({ threads })).spawn(probe);
+    const anything = fc.anything({
+      key: fc.oneof(fc.constantFrom("a", "b", "__proto__", "constructor", "$lk", "0"), fc.string()),
+      stringUnit: "binary",
+      withBigInt: true,
+      withMap: true,
+      withSparseArray: true,
+      withTypedArray: true,
+    });
+    const values = [...fc.sample(anything, { seed: 3, numRuns: 1_000 }), "\ud83d", "\ude00"];
+    const echoed = await Promise.all(values.map((value) => ref.ask.echo(value)));
+    expect(
+      values.filter((value, n) => !isDeepStrictEqual(echoed[n], structuredClone(value))),
+    ).toEqual([]);
   });
 
   test("an actor does one thing at a time across awaits, but for reentrant methods", async () => {

@@ -34,7 +34,7 @@ export class Caller implements Sender {
 
   /** How many unsettled asks no actor owns. */
   get unowned(): number {
-    return Array.from(this.#deadlines.calls).filter((call) => call.origin === undefined).length;
+    return this.#deadlines.list().filter((call) => call.origin === undefined).length;
   }
 
   ref(address: Address): ActorRef {
@@ -66,7 +66,7 @@ export class Caller implements Sender {
     const reason = because("LK_SYSTEM_CLOSED", "The system is closed.");
     this.#closed = reason;
     this.#deadlines.close();
-    for (const call of this.#deadlines.calls) call.withdraw(reason);
+    for (const call of this.#deadlines.list()) call.withdraw(reason);
   }
 
   undelivered(call: OutgoingCall, error: unknown): void {
@@ -74,7 +74,7 @@ export class Caller implements Sender {
   }
 
   settled(call: OutgoingCall): void {
-    if (call.onError !== undefined) this.#deadlines.calls.delete(call);
+    this.#deadlines.remove(call);
     const { window } = call;
     if (window === undefined) return;
     window.held -= 1;
@@ -136,7 +136,7 @@ export class Caller implements Sender {
     }
     if (call.oneWay && call.onResult !== undefined) {
       // It has its room, and from here on is a tell like any other.
-      this.#deadlines.calls.delete(call);
+      this.#deadlines.remove(call);
       call.untie();
       call.onResult(undefined);
       call.onResult = call.onError = undefined;

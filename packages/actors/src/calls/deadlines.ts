@@ -11,7 +11,8 @@ const LONGEST_SLEEP_MS = 250;
 /** Times out a thread's calls, and probes the slow ones for deadlock, all on one timer. */
 export class Deadlines {
   readonly #clock: Clock;
-  readonly calls = new Set<OutgoingCall>();
+  /** In no order. An array, for the reason that `Peer` gives. */
+  readonly #calls: OutgoingCall[] = [];
   #wakeAt = Infinity;
   #disarm: (() => void) | undefined;
 
@@ -21,8 +22,22 @@ export class Deadlines {
 
   add(call: OutgoingCall): void {
     call.sentAt = this.#clock.monotonic();
-    this.calls.add(call);
+    call.timedAt = this.#calls.push(call) - 1;
     this.#wakeBy(nextConcern(call), call.sentAt);
+  }
+
+  /** Repeatable. */
+  remove(call: OutgoingCall): void {
+    if (call.timedAt < 0) return;
+    const last = this.#calls.pop() as OutgoingCall;
+    last.timedAt = call.timedAt;
+    if (last !== call) this.#calls[last.timedAt] = last;
+    call.timedAt = -1;
+  }
+
+  /** The calls that are being timed now. */
+  list(): OutgoingCall[] {
+    return this.#calls.slice();
   }
 
   close(): void {
@@ -43,10 +58,10 @@ export class Deadlines {
     const now = this.#clock.monotonic();
     this.#wakeAt = Infinity;
     let next = Infinity;
-    for (const call of this.calls) {
+    for (const call of this.list()) {
       if (now >= call.sentAt + call.timeoutMs) {
         const message = `${describeCall(call)} took over ${call.timeoutMs} ms. Raise \`timeoutMs\`, or find what it waits for.`;
-        this.calls.delete(call);
+        this.remove(call);
         call.withdraw(because("LK_TIMEOUT", message));
         continue;
       }

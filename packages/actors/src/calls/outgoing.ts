@@ -27,6 +27,8 @@ export class OutgoingCall implements Call, Disposable {
   /** Set once it takes up room in a mailbox. */
   window: Window | undefined;
   sentAt = 0;
+  /** Its index in `Deadlines`, or -1. */
+  timedAt = -1;
   /** Set once a deadlock probe has been sent for it. */
   token: string | undefined;
   /** The blocking activity that made it. */

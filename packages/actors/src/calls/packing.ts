@@ -44,7 +44,7 @@ export function transfer<T extends object>(value: T, moved: readonly TransferLis
 export function pack(value: unknown, parts?: readonly unknown[]): unknown {
   try {
     const copy = copyPlain(value, 0, undefined);
-    if (copy !== NOT_PLAIN) return copy;
+    if (copy !== NOT_PLAIN && !isParcel(copy)) return copy;
     const moved = anyTransfers ? (parts ?? []).flatMap(takeTransfers) : [];
     const parcel: Parcel = { $lk: "parcel", value, moved };
     return structuredClone(parcel, { transfer: moved });
@@ -82,34 +82,36 @@ function takeTransfers(part: unknown): readonly TransferListItem[] {
  * structuredClone. Gives up on all else, and on an object met twice, which a clone keeps as one.
  */
 function copyPlain(value: unknown, depth: number, seen: Set<object> | undefined): unknown {
-  if (typeof value === "function" || typeof value === "symbol") return NOT_PLAIN;
-  if (typeof value !== "object" || value === null) return value;
-  if (depth === PLAIN_DEPTH || seen?.has(value)) return NOT_PLAIN;
+  if (isPrimitive(value)) return value;
+  if (typeof value !== "object" || depth === PLAIN_DEPTH || seen?.has(value)) return NOT_PLAIN;
   seen?.add(value);
-  const prototype: unknown = Object.getPrototypeOf(value);
-  if (prototype === Array.prototype) {
-    const items = value as unknown[];
-    const copy: unknown[] = [];
-    for (let index = 0; index < items.length; index++) {
-      const item = items[index];
+  if (Array.isArray(value)) {
+    if (value.constructor !== Array) return NOT_PLAIN;
+    const copy: unknown[] = value.slice();
+    for (let index = 0; index < copy.length; index++) {
+      if (isPrimitive(copy[index])) continue;
       // A lone child, such as a call's one argument, has no sibling to share anything with.
-      if (typeof item === "object" && items.length > 1) seen ??= new Set();
-      const itemCopy = copyPlain(item, depth + 1, seen);
-      if (itemCopy === NOT_PLAIN || (item === undefined && !(index in items))) return NOT_PLAIN;
-      copy.push(itemCopy);
+      if (copy.length > 1) seen ??= new Set();
+      copy[index] = copyPlain(copy[index], depth + 1, seen);
+      if (copy[index] === NOT_PLAIN) return NOT_PLAIN;
     }
     return copy;
   }
-  if (prototype !== Object.prototype) return NOT_PLAIN;
-  const copy: Record<string, unknown> = {};
-  for (const key in value) {
-    const item = (value as Record<string, unknown>)[key];
-    if (typeof item === "object") seen ??= new Set();
-    const itemCopy = copyPlain(item, depth + 1, seen);
-    if (itemCopy === NOT_PLAIN || key === "$lk" || key === "__proto__") return NOT_PLAIN;
-    copy[key] = itemCopy;
+  if (Object.getPrototypeOf(value) !== Object.prototype) return NOT_PLAIN;
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) {
+    if (isPrimitive(copy[key])) continue;
+    copy[key] = copyPlain(copy[key], depth + 1, (seen ??= new Set()));
+    if (copy[key] === NOT_PLAIN) return NOT_PLAIN;
   }
   return copy;
+}
+
+function isPrimitive(
+  value: unknown,
+): value is string | number | boolean | bigint | null | undefined {
+  const type = typeof value;
+  return type === "object" ? value === null : type !== "function" && type !== "symbol";
 }
 
 /** Alters the value in place: it is a clone, which nobody else has. */

@@ -52,7 +52,7 @@ export class Campaign implements Regime {
     this.#holder = tree.runtime.candidateName();
     tree.door = {
       divert: (call) => {
-        if (this.term !== undefined && tree.run?.active) return false;
+        if (this.#current?.elected && tree.run?.active) return false;
         call.reject(notLeader(call.path)("never-started"));
         return true;
       },

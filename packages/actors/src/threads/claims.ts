@@ -1,29 +1,29 @@
-const SLOTS = 16_384;
+const SLOTS = 65_536;
+const [WAITING, STARTED, WITHDRAWN] = [0, 1, 2];
 
 /**
- * Records in shared memory which calls a thread has started. So the main thread can withdraw a call
- * with no round trip, and still knows what never started after the thread has died without a word.
- * A slot holds a call's id while it waits, and the negative once it has started.
+ * Records in shared memory which calls a thread has started, by their ids. So the main thread can
+ * withdraw a call with no round trip, and still knows what never started after the thread has died
+ * without a word. A call beyond the table goes untracked, and so always "may have run".
  */
 export class Claims {
-  readonly slots: Int32Array;
+  readonly slots: Uint8Array;
 
-  constructor(slots: Int32Array = new Int32Array(new SharedArrayBuffer(SLOTS * 4))) {
+  constructor(slots: Uint8Array = new Uint8Array(new SharedArrayBuffer(SLOTS))) {
     this.slots = slots;
   }
 
-  /** False if an older call has the slot. This one then goes untracked, and "may have run". */
-  offer(id: number): boolean {
-    return Atomics.compareExchange(this.slots, id % SLOTS, 0, id) === 0;
+  offer(id: number): void {
+    if (id < SLOTS) Atomics.store(this.slots, id, WAITING);
   }
 
   /** On the thread. False if the call was withdrawn first. */
   begin(id: number): boolean {
-    return Atomics.compareExchange(this.slots, id % SLOTS, id, -id) === id;
+    return id >= SLOTS || Atomics.compareExchange(this.slots, id, WAITING, STARTED) === WAITING;
   }
 
-  /** Frees the slot. True if the call had not started, and now it never will. */
-  release(id: number): boolean {
-    return Atomics.exchange(this.slots, id % SLOTS, 0) === id;
+  /** True if the call had not started, and now it never will. */
+  withdraw(id: number): boolean {
+    return id < SLOTS && Atomics.compareExchange(this.slots, id, WAITING, WITHDRAWN) !== STARTED;
   }
 }

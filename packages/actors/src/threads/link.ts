@@ -1,16 +1,19 @@
 import { type MessagePort, receiveMessageOnPort, type TransferListItem } from "node:worker_threads";
 import { Fifo } from "@lk/watch/internal";
+import { type Columns, fromColumns, toColumns } from "./columns.js";
 
 // Within one turn of the event loop, batches grow from the first size to the last. A few calls
 // leave at once, so that both threads work at the same time, and a flood still shares its cost.
 const FIRST_BATCH = 2;
 const LARGEST_BATCH = 128;
+/** In a smaller batch, columns cost more than they save. */
+const COLUMNS_FROM = 16;
 /** How many batches may be unread. A port has no backpressure of its own. */
 const CREDITS = 64;
 const OUTBOX_LIMIT = 1_000_000;
 
-/** The first element returns credits for batches that the sender has read. */
-type Batch<Message> = [credits: number, ...messages: Message[]];
+/** `credits` returns those of the batches that the sender has read. */
+type Batch = readonly [credits: number, messages: readonly unknown[] | Columns];
 
 /** A message with something to move, or messages that are made only when it is their turn. */
 type Special<Message> =
@@ -31,7 +34,7 @@ export class Link<Out extends readonly unknown[], In> {
   constructor(port: MessagePort, receive: (message: In) => void) {
     this.#port = port;
     this.#receive = receive;
-    port.on("message", (batch: Batch<In>) => this.#read(batch));
+    port.on("message", (batch: Batch) => this.#read(batch));
   }
 
   /** Whether new work should be refused. Replies and notices are always taken. */
@@ -69,17 +72,17 @@ export class Link<Out extends readonly unknown[], In> {
   close(): void {
     this.#closed = true;
     this.#outbox.drain();
-    for (let next; (next = receiveMessageOnPort(this.#port)); )
-      this.#read(next.message as Batch<In>);
+    for (let next; (next = receiveMessageOnPort(this.#port)); ) this.#read(next.message as Batch);
     clearImmediate(this.#flushing);
     this.#port.close();
   }
 
-  #read(batch: Batch<In>): void {
-    this.#credits += batch[0];
+  #read([credits, body]: Batch): void {
+    const messages = "tags" in body ? fromColumns(body) : body;
+    this.#credits += credits;
     // A batch of credits alone takes none, or two idle sides would trade them for ever.
-    if (batch.length > 1) this.#owed += 1;
-    for (let index = 1; index < batch.length; index++) this.#receive(batch[index] as In);
+    if (messages.length > 0) this.#owed += 1;
+    for (const message of messages) this.#receive(message as In);
     if (this.#outbox.size > 0 || this.#owed >= CREDITS / 2) this.#flushSoon();
   }
 
@@ -95,28 +98,29 @@ export class Link<Out extends readonly unknown[], In> {
   };
 
   #post(most: number): void {
-    const batch: Batch<Out> = [this.#owed];
+    const messages: Out[] = [];
     let moved: TransferListItem[] | undefined;
-    while (batch.length <= most) {
+    while (messages.length < most) {
       const next = this.#outbox.peek();
       if (next === undefined) break;
       if ("later" in next) {
         const made = next.later.next();
         if (!made.done) {
-          batch.push(made.value);
+          messages.push(made.value);
           break;
         }
       } else if ("moved" in next) {
-        batch.push(next.message);
+        messages.push(next.message);
         (moved ??= []).push(...next.moved);
       } else {
-        batch.push(next);
+        messages.push(next);
       }
       this.#outbox.shift();
     }
-    if (batch.length > 1) this.#credits -= 1;
+    if (messages.length > 0) this.#credits -= 1;
     else if (this.#owed === 0) return;
+    const body = messages.length < COLUMNS_FROM ? messages : toColumns(messages);
+    this.#port.postMessage([this.#owed, body] satisfies Batch, moved);
     this.#owed = 0;
-    this.#port.postMessage(batch, moved);
   }
 }

@@ -4,12 +4,11 @@ import { because, type Call, type Holder, type Probe, type Reason } from "../cal
 import { movedWith } from "../calls/packing.js";
 import { fromWire, toWire } from "../calls/wire-error.js";
 import type { Claims } from "./claims.js";
-import { type CallMessage, CLAIMED, INSIDE, ONE_WAY, PACKED } from "./protocol.js";
+import { type CallMessage, INSIDE, LONE_ARGUMENT, ONE_WAY, PACKED } from "./protocol.js";
 
-const LARGEST_ID = 2 ** 31 - 1;
+const MAX_UNANSWERED = 1_000_000;
 
 interface Outlet {
-  readonly full: boolean;
   send(message: CallMessage, moved?: readonly TransferListItem[]): void;
 }
 
@@ -23,13 +22,17 @@ export interface PeerEnd {
   accept(call: Call): void;
 }
 
-/** The calls that are under way across one link, in both directions. */
+/**
+ * The calls that are under way across one link, in both directions. Every call is answered, even a
+ * cancelled one, and only then is its id used again. So ids stay small and can index arrays: a Map
+ * that churns this fast keeps its dead tables' entries alive, and doubled the cost of a call.
+ */
 export class Peer {
   readonly outlet: Outlet;
   readonly end: PeerEnd;
-  readonly sent = new Map<number, Sent>();
-  readonly received = new Map<number, Received>();
-  #lastId = 0;
+  readonly received: (Received | undefined)[] = [];
+  readonly #sent: (Sent | undefined)[] = [];
+  readonly #freeIds: number[] = [];
 
   constructor(outlet: Outlet, end: PeerEnd) {
     this.outlet = outlet;
@@ -37,81 +40,79 @@ export class Peer {
   }
 
   deliver(call: Call): void {
-    if (this.outlet.full) return call.reject(linkFull());
-    do this.#lastId = (this.#lastId % LARGEST_ID) + 1;
-    while (this.sent.has(this.#lastId));
-    const id = this.#lastId;
-    const claimed = this.end.side === "main" && this.end.claims.offer(id);
-    this.sent.set(id, (call.holder = new Sent(this, id, call, claimed)));
+    const id = this.#freeIds.pop() ?? this.#sent.length;
+    if (id === MAX_UNANSWERED) return call.reject(linkFull());
+    if (this.end.side === "main") this.end.claims.offer(id);
+    this.#sent[id] = call.holder = new Sent(this, id, call);
+    const { path, method, args, timeoutMs } = call;
+    const lone = Array.isArray(args) && args.length === 1;
     const flags =
       (call.packed ? PACKED : 0) |
       (call.oneWay ? ONE_WAY : 0) |
       (call.inside ? INSIDE : 0) |
-      (claimed ? CLAIMED : 0);
-    const { path, method, args, timeoutMs } = call;
-    this.outlet.send(["call", id, path, method, args, flags, timeoutMs], movedWith(args));
+      (lone ? LONE_ARGUMENT : 0);
+    const sent: unknown = lone ? args[0] : args;
+    this.outlet.send(["call", id, path, method, sent, flags, timeoutMs], movedWith(args));
   }
 
   receive(message: CallMessage): void {
     const id = message[1];
-    switch (message[0]) {
-      case "call": {
-        const call = new Received(this, message);
-        this.received.set(id, call);
-        return this.end.accept(call);
-      }
-      case "result":
-        return this.sent.get(id)?.finish().resolve(message[2]);
-      case "error":
-        return this.sent.get(id)?.finish().reject(fromWire(message[2]));
-      case "cancel":
-        return this.received.get(id)?.abandon(because(message[2], "The caller gave up."));
-      case "probe": {
-        const call = this.received.get(id);
-        return call?.holder?.probe?.(call, message[2]);
-      }
+    if (message[0] === "call") {
+      return this.end.accept((this.received[id] = new Received(this, message)));
     }
+    if (message[0] === "result") return this.#answered(id)?.resolve(message[2]);
+    if (message[0] === "error") return this.#answered(id)?.reject(fromWire(message[2]));
+    const call = this.received[id];
+    if (message[0] === "probe") call?.holder?.probe?.(call, message[2]);
+    else call?.holder?.withdraw(call, because(message[2], "The caller gave up."));
   }
 
   /** Settles everything, because the other side is gone. */
   fail(reason: Reason): void {
-    for (const sent of this.sent.values()) sent.withdraw(sent.call, reason);
+    for (const sent of this.#sent) if (sent?.call !== undefined) sent.withdraw(sent.call, reason);
     // Its tells stand: they were sent, and nobody was going to wait for them anyway.
-    for (const call of this.received.values()) if (!call.oneWay) call.abandon(reason);
+    for (const call of this.received)
+      if (call?.oneWay === false) call.holder?.withdraw(call, reason);
+  }
+
+  #answered(id: number): Call | undefined {
+    const call = this.#sent[id]?.release();
+    this.#sent[id] = undefined;
+    this.#freeIds.push(id);
+    return call;
   }
 }
 
 /** A call that has gone to the other side. */
 class Sent implements Holder {
-  readonly call: Call;
+  /** Undefined once it has settled. */
+  call: Call | undefined;
   readonly #peer: Peer;
   readonly #id: number;
-  readonly #claimed: boolean;
-  #neverStarted = false;
 
-  constructor(peer: Peer, id: number, call: Call, claimed: boolean) {
+  constructor(peer: Peer, id: number, call: Call) {
     this.#peer = peer;
     this.#id = id;
     this.call = call;
-    this.#claimed = claimed;
   }
 
-  finish(): Call {
-    if (this.#peer.sent.delete(this.#id) && this.#claimed) {
-      this.#neverStarted = this.#peer.end.claims.release(this.#id);
-    }
-    return this.call;
+  release(): Call | undefined {
+    const { call } = this;
+    this.call = undefined;
+    return call;
   }
 
   withdraw(call: Call, reason: Reason): void {
-    this.finish();
-    const error = reason(this.#neverStarted ? "never-started" : "may-have-run");
-    this.#peer.outlet.send(["cancel", this.#id, error.code]);
+    if (this.release() === undefined) return;
+    const { end, outlet } = this.#peer;
+    const neverStarted = end.side === "main" && end.claims.withdraw(this.#id);
+    const error = reason(neverStarted ? "never-started" : "may-have-run");
+    outlet.send(["cancel", this.#id, error.code]);
     call.reject(error);
   }
 
   probe(_: Call, probe: Probe): void {
-    this.#peer.outlet.send(["probe", this.#id, probe]);
+    if (this.call !== undefined) this.#peer.outlet.send(["probe", this.#id, probe]);
   }
 }
 
@@ -128,7 +129,6 @@ class Received implements Call {
   holder: Holder | undefined;
   readonly #peer: Peer;
   readonly #id: number;
-  readonly #claimed: boolean;
 
   constructor(peer: Peer, message: Extract<CallMessage, { 0: "call" }>) {
     const flags = message[5];
@@ -136,33 +136,32 @@ class Received implements Call {
     this.#id = message[1];
     this.path = message[2];
     this.method = message[3];
-    this.args = message[4];
+    this.args = flags & LONE_ARGUMENT ? [message[4]] : message[4];
     this.timeoutMs = message[6];
     this.packed = (flags & PACKED) !== 0;
     this.oneWay = (flags & ONE_WAY) !== 0;
     this.inside = (flags & INSIDE) !== 0;
-    this.#claimed = (flags & CLAIMED) !== 0;
     this.origin = peer.end.tree;
   }
 
   begin(): boolean {
-    return !this.#claimed || this.#peer.end.claims.begin(this.#id);
+    const { side, claims } = this.#peer.end;
+    return side === "main" || claims.begin(this.#id);
   }
 
   resolve(value: unknown): void {
-    if (!this.#peer.received.delete(this.#id)) return;
-    this.#peer.outlet.send(["result", this.#id, value], movedWith(value));
+    if (this.#settle()) this.#peer.outlet.send(["result", this.#id, value], movedWith(value));
   }
 
   reject(error: unknown): void {
-    if (!this.#peer.received.delete(this.#id)) return;
-    this.#peer.outlet.send(["error", this.#id, toWire(error)]);
+    if (this.#settle()) this.#peer.outlet.send(["error", this.#id, toWire(error)]);
   }
 
-  /** Withdraws it without a reply, for a caller that no longer waits. */
-  abandon(reason: Reason): void {
-    this.#peer.received.delete(this.#id);
-    this.holder?.withdraw(this, reason);
+  #settle(): boolean {
+    const { received } = this.#peer;
+    if (received[this.#id] !== this) return false;
+    received[this.#id] = undefined;
+    return true;
   }
 }
 

@@ -14,8 +14,8 @@ import type { GateState } from "../leadership/gate.js";
 export const PACKED = 1;
 export const ONE_WAY = 2;
 export const INSIDE = 4;
-/** The call has a place in the shared claims table. */
-export const CLAIMED = 8;
+/** `args` is the call's only argument, which saves an array. */
+export const LONE_ARGUMENT = 8;
 
 /** The path of calls to the `Hub`. No actor has it. */
 export const HUB = "";
@@ -76,7 +76,7 @@ export interface Boot {
   readonly id: string;
   readonly control: MessagePort;
   readonly data: MessagePort;
-  readonly claims: Int32Array;
+  readonly claims: Uint8Array;
   readonly heartbeat: Int32Array;
   readonly heapLimitMb: number;
 }
