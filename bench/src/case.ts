@@ -1,0 +1,23 @@
+import type { Scope } from "@lk/watch";
+
+/** Does one round of a case's work, and throws if the result is wrong. */
+export type Work = () => Promise<void> | void;
+
+/** Sets one library up to do a case's work. The scope owns whatever that starts. */
+export type Contender = (scope: Scope) => Promise<Work> | Work;
+
+/** One piece of work, and the libraries that do it. The first is what the others are compared to. */
+export interface Case {
+  readonly name: string;
+  readonly title: string;
+  /** What is counted, and how many of them one round does. */
+  readonly unit: string;
+  readonly perRound: number;
+  readonly contenders: Readonly<Record<string, Contender>>;
+}
+
+/** Fails the benchmark if a contender's result is not the one that all must give. */
+export function checkResult(actual: unknown, expected: unknown): void {
+  if (actual === expected) return;
+  throw new Error(`Wrong result: ${String(actual)} instead of ${String(expected)}.`);
+}

@@ -1,0 +1,6 @@
+import type { Case } from "./case.js";
+import { askCase } from "./cases/ask.js";
+import { fanoutCase } from "./cases/fanout.js";
+
+/** Every case, in the order in which they run. */
+export const cases: readonly Case[] = [askCase, fanoutCase];
