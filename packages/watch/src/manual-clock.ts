@@ -1,9 +1,10 @@
 import { checkMs } from "./arguments.js";
 import type { Clock } from "./clock.js";
 
-interface Timer {
+/** The timers that are due at one moment, in the order in which they were set. */
+interface Moment {
   readonly dueAt: number;
-  readonly fire: () => void;
+  readonly timers: Set<{ readonly fire: () => void }>;
 }
 
 /** A clock that moves only when a test tells it to. */
@@ -11,7 +12,7 @@ export class ManualClock implements Clock {
   readonly #startedAt: number;
   #elapsedMs = 0;
   /** Latest first, so that the next one is popped. */
-  readonly #timers: Timer[] = [];
+  readonly #moments: Moment[] = [];
 
   /** `now` is the wall time to start from. */
   constructor(now: number = Date.UTC(2030, 0, 1)) {
@@ -20,7 +21,7 @@ export class ManualClock implements Clock {
 
   /** How many timers are set. */
   get timers(): number {
-    return this.#timers.length;
+    return this.#moments.reduce((sum, { timers }) => sum + timers.size, 0);
   }
 
   now(): number {
@@ -32,12 +33,17 @@ export class ManualClock implements Clock {
   }
 
   setTimer(ms: number, fire: () => void): () => void {
-    const timer = { dueAt: this.#elapsedMs + Math.max(ms, 0), fire };
-    const index = this.#timers.findLastIndex((other) => other.dueAt > timer.dueAt);
-    this.#timers.splice(index + 1, 0, timer);
+    const dueAt = this.#elapsedMs + Math.max(ms, 0);
+    const index = this.#moments.findLastIndex((moment) => moment.dueAt >= dueAt);
+    const known = this.#moments[index];
+    const moment: Moment = known?.dueAt === dueAt ? known : { dueAt, timers: new Set() };
+    if (moment !== known) this.#moments.splice(index + 1, 0, moment);
+    const { timers } = moment;
+    const timer = { fire };
+    timers.add(timer);
     return () => {
-      const found = this.#timers.lastIndexOf(timer);
-      if (found >= 0) this.#timers.splice(found, 1);
+      if (!timers.delete(timer) || timers.size > 0) return;
+      this.#moments.splice(this.#moments.lastIndexOf(moment), 1);
     };
   }
 
@@ -49,11 +55,13 @@ export class ManualClock implements Clock {
     const until = this.#elapsedMs + checkMs("ms", ms);
     for (;;) {
       await new Promise((resolve) => setImmediate(resolve));
-      const next = this.#timers.at(-1);
-      if (next === undefined || next.dueAt > until) break;
-      this.#timers.pop();
-      this.#elapsedMs = Math.max(this.#elapsedMs, next.dueAt);
-      next.fire();
+      const moment = this.#moments.at(-1);
+      const [timer] = moment?.timers ?? [];
+      if (moment === undefined || timer === undefined || moment.dueAt > until) break;
+      moment.timers.delete(timer);
+      if (moment.timers.size === 0) this.#moments.pop();
+      this.#elapsedMs = Math.max(this.#elapsedMs, moment.dueAt);
+      timer.fire();
     }
     this.#elapsedMs = Math.max(this.#elapsedMs, until);
   }
