@@ -17,29 +17,34 @@ const logInits = (inits: unknown[]) =>
 describe.each(backends)("$backend", ({ newUrl }) => {
   test("a leader whose renewals hang stops by its own clock, and its late write is refused", async () => {
     const { clock, store, node } = await startCluster(newUrl());
-    const [slowWork, aborts] = [gate(), [] as number[]];
+    const [slowWork, aborts, refusals] = [gate(), [] as number[], [] as string[]];
     const worker = defineActor({
       name: "worker",
       init(ctx) {
         ctx.signal.addEventListener("abort", () => aborts.push(clock.monotonic()));
-        const put = (key: string) => ctx.store.put(items, key, 1).catch((error) => error.code);
+        const put = (key: string) =>
+          ctx.store.put(items, key, 1).catch((error) => refusals.push(error.code));
         return {
           work: () => Promise.all([put("sent"), slowWork.opened.then(() => put("unsent"))]),
         };
       },
     });
-    const spec = { children: { worker: child(worker) } };
+    const spec = { children: { worker: child(worker) }, stopTimeoutMs: 100 * T };
     const [a, b] = [await node(spec), await node(spec)];
     const deposed = record(a.supervisor, "deposed");
     a.isolate();
-    const working = a.supervisor.children.worker.ask.work();
+    const working = a.supervisor.children.worker.with({ timeoutMs: Infinity }).ask.work();
     await clock.advance(T);
-    await expect.poll(() => b.supervisor.term).toBe(2);
+    // A real database answers in real time, so B may have been left waiting for a retry.
+    await expect.poll(() => clock.advance(10).then(() => b.supervisor.term)).toBeGreaterThan(1);
     expect(aborts).toEqual([0.9 * T]);
     expect(a.supervisor.term).toBeUndefined();
     slowWork.open();
     a.link.heal();
-    expect(await working).toEqual(["LK_FENCED", "LK_FENCED"]);
+    await expect
+      .poll(() => clock.advance(10).then(() => refusals))
+      .toEqual(["LK_FENCED", "LK_FENCED"]);
+    await working;
     expect(await store.transact((tx) => tx.get(items, "sent"))).toBeUndefined();
     await expect.poll(() => deposed).toEqual([{ path: "job", term: 1, reason: "lost" }]);
   });
@@ -97,7 +102,7 @@ test("a node whose init throws closes its watches, serves no call, resigns and s
   });
   const a = await node({ maxRestarts: 3, children: { worker: child(worker, "a") } });
   const [failed, elected] = [record(a.supervisor, "failed"), record(a.supervisor, "elected")];
-  const asked = a.supervisor.children.worker.ask.work().catch(() => {});
+  const asked = a.supervisor.children.worker.ask.work();
   const b = await node({ children: { worker: child(worker, "b") } });
   await clock.advance(1_000);
   await asked;
@@ -108,7 +113,7 @@ test("a node whose init throws closes its watches, serves no call, resigns and s
   await b.supervisor.close();
   await clock.advance(T - 2_000);
   expect([inits, elected]).toEqual([4, []]);
-  expect(served.filter((entry) => entry.endsWith("on a"))).toEqual([]);
+  expect(served).toEqual(["snapshot on b", "call on b"]);
   await clock.advance(2_000);
   expect(inits).toBeGreaterThan(4);
 });

@@ -1,5 +1,5 @@
 export { transfer } from "./calls/packing.js";
-export type { Ask, CallOptions, Ref, Tell } from "./calls/ref.js";
+export type { Ask, CallOptions, KeyedRef, Ref, Tell } from "./calls/ref.js";
 export { type Actor, defineActor, reentrant } from "./definition.js";
 export type { ActorEvent, LifecycleEvents, Listenable, TermEnding } from "./events.js";
 export type { ActorContext, Down } from "./host/context.js";
@@ -11,6 +11,8 @@ export {
   type Children,
   type ChildSpec,
   child,
+  type KeyedOptions,
+  keyed,
   type SpawnOptions,
   supervisor,
 } from "./supervision/spec.js";

@@ -3,10 +3,17 @@ import { actorStopped, type Call } from "./calls/call.js";
 import type { Slot } from "./supervision/slot.js";
 import type { Tree } from "./supervision/tree.js";
 
+/** What is found at a path: one actor, or all the actors whose paths add ":KEY" to it. */
+export interface Target {
+  readonly tree: Tree;
+  deliver(call: Call): void;
+  slot(path: string): Slot | undefined;
+}
+
 /** Finds the actor that a path names. Every call that leaves its own thread passes through here. */
 export class Router {
   readonly #trees = new Map<string, Tree>();
-  readonly #slots = new Map<string, Slot>();
+  readonly #targets = new Map<string, Target>();
 
   get trees(): Tree[] {
     return Array.from(this.#trees.values());
@@ -25,27 +32,37 @@ export class Router {
 
   removeTree(tree: Tree): void {
     if (this.#trees.get(tree.name) === tree) this.#trees.delete(tree.name);
-    for (const [path, slot] of this.#slots) if (slot.tree === tree) this.#slots.delete(path);
+    for (const [path, target] of this.#targets)
+      if (target.tree === tree) this.#targets.delete(path);
   }
 
-  add(path: string, slot: Slot): void {
-    this.#slots.set(path, slot);
+  add(path: string, target: Target): void {
+    this.#targets.set(path, target);
   }
 
   remove(path: string): void {
-    this.#slots.delete(path);
+    this.#targets.delete(path);
   }
 
   slot(path: string): Slot | undefined {
-    return this.#slots.get(path);
+    return this.#find(path)?.slot(path);
   }
 
+  /** Sends a call of this replica's to its actor, here or on the leader. */
   route(call: Call): void {
-    const slot = this.#slots.get(call.path);
-    const tree = slot?.tree ?? this.#trees.get(call.path.split("/", 1)[0] ?? "");
+    const target = this.#find(call.path);
+    const tree = target?.tree ?? this.#trees.get(call.path.split("/", 1)[0] ?? "");
     call.inside = call.origin === tree;
-    if (!call.inside && tree?.door?.divert(call)) return;
-    if (slot === undefined) call.reject(actorStopped(call.path)("never-started"));
-    else slot.deliver(call);
+    if (call.inside || !tree?.door?.divert(call)) this.deliver(call, target);
+  }
+
+  /** Hands a call to the actor in this process. */
+  deliver(call: Call, target = this.#find(call.path)): void {
+    if (target === undefined) call.reject(actorStopped(call.path)("never-started"));
+    else target.deliver(call);
+  }
+
+  #find(path: string): Target | undefined {
+    return this.#targets.get(path) ?? this.#targets.get(path.split(":", 1)[0] ?? "");
   }
 }

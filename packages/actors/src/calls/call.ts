@@ -13,6 +13,11 @@ export interface Address {
 export const STOP = "\0stop";
 export const MONITOR = "\0monitor";
 
+/** These take no room in a mailbox, so that they work on an actor that is swamped. */
+export function isBuiltIn(method: string): boolean {
+  return method.charCodeAt(0) === 0;
+}
+
 /** Why a call is being given up. Only its holder knows the outcome that completes the error. */
 export type Reason = (outcome: Outcome) => LkError;
 

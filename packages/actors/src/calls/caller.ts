@@ -1,6 +1,6 @@
 import type { Clock } from "@lk/watch";
 import { type Activity, activities } from "./activity.js";
-import { type Address, because, CallQueue, mailboxFull, type Reason } from "./call.js";
+import { type Address, because, CallQueue, isBuiltIn, mailboxFull, type Reason } from "./call.js";
 import { Deadlines } from "./deadlines.js";
 import { cancelled, OutgoingCall } from "./outgoing.js";
 import { ActorRef, type CallOptions, type Sender } from "./ref.js";
@@ -159,9 +159,4 @@ export class Caller implements Sender {
 
 function isFull(window: Window, address: Address): boolean {
   return window.held >= address.capacity || Boolean(window.waiting?.size);
-}
-
-/** Stopping and monitoring take no room, so that they work on an actor that is swamped. */
-function isBuiltIn(method: string): boolean {
-  return method.charCodeAt(0) === 0;
 }

@@ -49,12 +49,15 @@ export function pack(value: unknown, parts?: readonly unknown[]): unknown {
     const parcel: Parcel = { $lk: "parcel", value, moved };
     return structuredClone(parcel, { transfer: moved });
   } catch (cause) {
-    throw new LkError(
-      "LK_NOT_CLONEABLE",
-      `A value cannot cross threads (${messageOf(cause).slice(0, 200)}) Send data and refs only.`,
-      { cause, outcome: "never-started" },
-    );
+    throw notCloneable("threads", cause);
   }
+}
+
+/** The error for a value that cannot be sent. */
+export function notCloneable(between: "threads" | "replicas", cause: unknown): LkError {
+  const why = messageOf(cause).slice(0, 200);
+  const message = `A value cannot pass between ${between} (${why}) Send data and refs only.`;
+  return new LkError("LK_NOT_CLONEABLE", message, { cause, outcome: "never-started" });
 }
 
 /** The value that was packed, with working refs in place of their marks. */

@@ -64,6 +64,13 @@ export interface Ref<Methods = unknown, Sent = void> {
   stop(): Promise<void>;
 }
 
+/** The way to reach keyed actors. Like a ref, it can be sent in arguments and results. */
+export interface KeyedRef<Methods = unknown> {
+  readonly path: string;
+  /** The ref for a key of 1 to 1,024 characters. Its first call starts the actor. */
+  get(key: string): Ref<Methods>;
+}
+
 /** What a ref sends its calls through. */
 export interface Sender {
   ask(address: Address, method: string, args: unknown[], options: CallOptions): Promise<unknown>;
@@ -73,7 +80,7 @@ export interface Sender {
 type Method = (...args: unknown[]) => unknown;
 const NO_OPTIONS: CallOptions = {};
 
-/** The one implementation of `Ref`. Its public fields are all that a clone keeps. */
+/** Serves as both `Ref` and `KeyedRef`. Its public fields are all that a clone keeps. */
 export class ActorRef implements RefMark {
   readonly lkRef = 1n;
   readonly address: Address;
@@ -115,6 +122,13 @@ export class ActorRef implements RefMark {
       throw invalid("signal", "an AbortSignal", signal);
     }
     return new ActorRef(this.address, this.#sender, { ...this.#options, ...options });
+  }
+
+  get(key: string): ActorRef {
+    if (typeof key !== "string" || key === "" || key.length > 1_024) {
+      throw invalid("The key", "a string of 1 to 1,024 characters", key);
+    }
+    return new ActorRef({ ...this.address, path: `${this.path}:${key}` }, this.#sender);
   }
 
   async stop(): Promise<void> {

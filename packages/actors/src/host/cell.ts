@@ -6,7 +6,7 @@ import {
   because,
   type Call,
   CallQueue,
-  MONITOR,
+  isBuiltIn,
   notLeader,
   type Reason,
   STOP,
@@ -78,7 +78,7 @@ export class Cell {
   }
 
   deliver(call: Call): void {
-    if (call.method === STOP || call.method === MONITOR) {
+    if (isBuiltIn(call.method)) {
       (this.#mourners ??= new CallQueue()).add(call);
       if (call.method === STOP && call.begin()) this.finish();
     } else if (this.accepting) {

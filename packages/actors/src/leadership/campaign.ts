@@ -1,8 +1,9 @@
 import { type Fence, type LeaseHolder, leaseHolders, type Store } from "@lk/store";
 import type { Scope } from "@lk/watch";
 import { backoffMs, checkMs, deferred, endsWithin, hasCode, invalid } from "@lk/watch/internal";
-import { notLeader } from "../calls/call.js";
 import type { TermEnding } from "../events.js";
+import { Desk } from "../forwarding/desk.js";
+import { Forwarder } from "../forwarding/forwarder.js";
 import type { Plan } from "../supervision/supervision.js";
 import type { Regime } from "../supervision/supervisor.js";
 import type { Tree } from "../supervision/tree.js";
@@ -30,6 +31,7 @@ export class Campaign implements Regime {
   readonly #scope: Scope;
   readonly #ttlMs: number;
   readonly #holder: string;
+  readonly #forwarder: Forwarder;
   readonly #firstRound = deferred();
   #firstRoundOver = false;
   #standing: Promise<void> | undefined;
@@ -37,7 +39,8 @@ export class Campaign implements Regime {
   /** The lease as the log last showed it. */
   #seen: LeaseHolder | undefined;
   #wake: (() => void) | undefined;
-  #current: { readonly term: Term; readonly over: Promise<unknown>; elected: boolean } | undefined;
+  /** `desk` is set once the children have started. */
+  #current: { readonly term: Term; readonly over: Promise<unknown>; desk?: Desk } | undefined;
   #announce: (() => void) | undefined;
 
   constructor(tree: Tree, plan: Plan, options: LeaderOptions) {
@@ -50,18 +53,13 @@ export class Campaign implements Regime {
     this.#plan = plan;
     this.#scope = tree.scope.child("campaign");
     this.#holder = tree.runtime.candidateName();
-    tree.door = {
-      divert: (call) => {
-        if (this.#current?.elected && tree.run?.active) return false;
-        call.reject(notLeader(call.path)("never-started"));
-        return true;
-      },
-    };
+    const isServing = (): boolean => this.#current?.desk !== undefined && tree.run?.active === true;
+    this.#forwarder = tree.door = new Forwarder(tree, this.#store, isServing);
   }
 
   get term(): number | undefined {
     const current = this.#current;
-    return current?.elected && current.term.run.gate.isOpen ? current.term.fence.term : undefined;
+    return current?.desk && current.term.run.gate.isOpen ? current.term.fence.term : undefined;
   }
 
   start(): Promise<void> {
@@ -84,7 +82,7 @@ export class Campaign implements Regime {
     this.#wake?.();
     const current = this.#current;
     current?.term.end("closed");
-    await current?.over;
+    await Promise.all([current?.over, this.#forwarder.close()]);
     // A request that is under way may yet win a lease, which then has to be given back.
     await endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#standing ?? Promise.resolve());
     this.#endFirstRound();
@@ -110,12 +108,15 @@ export class Campaign implements Regime {
       this.#endFirstRound();
       const waitMs =
         result?.remainingMs ?? backoffMs({ minMs: 20, maxMs: ttlMs / 4 }, failures, random);
-      await this.#wait(waitMs, () => this.#seen !== seen);
+      await this.#wait(
+        waitMs - (result ? clock.monotonic() - sentAt : 0),
+        () => this.#seen !== seen,
+      );
     }
   }
 
   async #lead(fence: Fence, sentAt: number): Promise<void> {
-    if (this.#closed) return await this.#release(fence);
+    if (this.#closed) return await this.#handOver(fence);
     const term = new Term(this.#tree, this.#plan, {
       leases: this.#store.leases,
       fence,
@@ -125,10 +126,10 @@ export class Campaign implements Regime {
         if (!isLoadError(error)) this.#endFirstRound();
         return !isLoadError(error);
       },
-      onStarted: () => this.#elected(fence.term),
+      onStarted: (started) => this.#elected(started),
     });
     const over = this.#conclude(term);
-    this.#current = { term, over, elected: false };
+    this.#current = { term, over };
     if (this.#seen !== undefined) this.#observe(this.#seen);
     const reason = await over;
     if (reason === "failed") await this.#wait(this.#ttlMs, () => false);
@@ -137,8 +138,10 @@ export class Campaign implements Regime {
     await this.#wait(deferenceMs, () => (this.#seen?.term ?? 0) > fence.term);
   }
 
-  #elected(term: number): void {
-    if (this.#current !== undefined) this.#current.elected = true;
+  #elected(started: Term): void {
+    const { term } = started.fence;
+    const desk = new Desk(started, this.#store, (key) => this.#forwarder.taken(key));
+    if (this.#current !== undefined) this.#current.desk = desk;
     this.#announce = () => {
       this.#announce = undefined;
       this.#tree.events.emit("elected", { path: this.#tree.name, term });
@@ -152,22 +155,25 @@ export class Campaign implements Regime {
   async #conclude(term: Term): Promise<TermEnding> {
     const { reason, cause } = await term.over;
     const { events, name: path } = this.#tree;
-    const releasing = this.#release(term.fence);
+    const desk = this.#current?.desk;
+    this.#forwarder.reroute();
+    const handingOver = this.#handOver(term.fence, desk);
     // A store that has cost us the lease may not answer now either.
-    if (reason !== "lost") await releasing;
-    const elected = this.#current?.elected;
+    if (reason !== "lost") await handingOver;
     this.#current = undefined;
     this.#announce?.();
     if (reason === "failed" && !this.#firstRoundOver) this.#firstRound.reject(cause);
     else if (reason === "failed") events.report("failed", { path, cause });
-    if (elected) events.emit("deposed", { path, term: term.fence.term, reason });
+    if (desk) events.emit("deposed", { path, term: term.fence.term, reason });
     this.#endFirstRound();
     return reason;
   }
 
-  /** If it fails the lease runs out instead, which is only slower. */
-  async #release(fence: Fence): Promise<void> {
-    await endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#store.leases.release(fence));
+  /** Writes the last replies and releases the lease. If that fails, the lease runs out instead. */
+  async #handOver(fence: Fence, desk?: Desk): Promise<void> {
+    const { clock } = this.#scope;
+    if (desk !== undefined) await endsWithin(clock, STORE_PATIENCE_MS, desk.flushed());
+    await endsWithin(clock, STORE_PATIENCE_MS, this.#store.leases.release(fence));
   }
 
   #observe(lease: LeaseHolder): void {

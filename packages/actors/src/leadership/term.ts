@@ -60,10 +60,10 @@ export class Term {
       retry: (error) => this.#mandate.retry(error),
       onExit: ({ cause }) => this.end("failed", cause),
     });
-    supervision.start().then(
-      () => run.active && this.#mandate.onStarted(this),
-      (error: unknown) => this.end("failed", error),
-    );
+    supervision
+      .start()
+      .then(() => run.active && this.#mandate.onStarted(this))
+      .catch((error: unknown) => this.end("failed", error));
     const ending = await this.#ending.promise;
     await run.end(() => supervision.retire());
     await this.scope.close();

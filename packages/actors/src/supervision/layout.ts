@@ -1,6 +1,7 @@
 import { checkMs, checkName, invalid } from "@lk/watch/internal";
 import type { ActorRef } from "../calls/ref.js";
 import { Group } from "./group.js";
+import { KeyedSet, keyedLimits } from "./keyed.js";
 import { bindRefs } from "./sibling-refs.js";
 import { addressOf, blueprint, Slot } from "./slot.js";
 import {
@@ -35,8 +36,9 @@ export function layOut(
       const restart = checkRestart(child.restart ?? "permanent");
       return { handle, make: () => ({ member: new Group(make()), restart }) };
     }
-    if (child?.kind !== "actor")
-      throw invalid(`The child "${path}"`, "the result of child()", child);
+    if (child?.kind !== "actor" && child?.kind !== "keyed") {
+      throw invalid(`The child "${path}"`, "the result of child(), keyed() or supervisor()", child);
+    }
     const { actor, options } = child;
     const settings = actorSettings(options, stopTimeoutMs);
     const address = addressOf(path, actor, settings);
@@ -44,9 +46,14 @@ export function layOut(
     refs.set(child, refs.has(child) ? undefined : handle);
     const make = (): Child => {
       const args = bindRefs(child.args, (sibling) => refs.get(sibling));
-      const member = new Slot(tree, address, blueprint(tree, actor, args, settings));
+      const plan = blueprint(tree, actor, args, settings);
+      const member =
+        child.kind === "keyed"
+          ? new KeyedSet(tree, address, plan, keyedLimits(child.options))
+          : new Slot(tree, address, plan);
       router.add(path, member);
-      return { member, restart: checkRestart(options.restart ?? "permanent") };
+      const restart = child.kind === "actor" ? child.options.restart : undefined;
+      return { member, restart: checkRestart(restart ?? "permanent") };
     };
     return { handle, make };
   };

@@ -1,9 +1,10 @@
 import { LkError } from "@lk/watch";
 import { type Deferred, deferred } from "@lk/watch/internal";
-import { type Address, actorStopped, type Call, CallQueue, notLeader } from "../calls/call.js";
+import { type Address, type Call, CallQueue } from "../calls/call.js";
 import { pack } from "../calls/packing.js";
 import type { ActorEvent } from "../events.js";
 import type { Code, Exit, LifeListener, Placement } from "../host/placement.js";
+import type { Target } from "../router.js";
 import { checkThreadCode, isLoadError } from "../threads/code-checks.js";
 import type { Member, Start } from "./member.js";
 import type { Spawned } from "./spawned.js";
@@ -35,7 +36,7 @@ export function addressOf(path: string, code: Code, settings: Blueprint["setting
 }
 
 /** An actor's lasting identity, on the main thread. It keeps calls while the actor is between lives. */
-export class Slot implements Member, LifeListener {
+export class Slot implements Member, Target, LifeListener {
   readonly tree: Tree;
   readonly address: Address;
   /** What the present life has spawned. */
@@ -61,6 +62,11 @@ export class Slot implements Member, LifeListener {
   /** The run in which it lives now. */
   get run(): TreeRun | undefined {
     return this.#start?.run;
+  }
+
+  /** Whether a call would go straight to a living actor. */
+  get accepting(): boolean {
+    return this.#accepting;
   }
 
   async start(start: Start): Promise<void> {
@@ -98,6 +104,10 @@ export class Slot implements Member, LifeListener {
 
   revive(): void {
     this.#retired = false;
+  }
+
+  slot(): this {
+    return this;
   }
 
   deliver(call: Call): void {
@@ -152,7 +162,6 @@ export class Slot implements Member, LifeListener {
   }
 
   #refuse(call: Call): void {
-    const deposed = this.tree.led && !this.tree.run?.active;
-    call.reject((deposed ? notLeader : actorStopped)(call.path)("never-started"));
+    call.reject(this.tree.refusal(call.path)("never-started"));
   }
 }

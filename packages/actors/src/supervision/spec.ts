@@ -1,6 +1,6 @@
 import type { Backoff } from "@lk/watch";
 import { checkBackoff, checkChoice, checkCount, checkMs, invalid } from "@lk/watch/internal";
-import type { Ref } from "../calls/ref.js";
+import type { KeyedRef, Ref } from "../calls/ref.js";
 import { type Actor, type ArgsAnd, isActor } from "../definition.js";
 
 /** When a child starts again: after any exit, only after a crash, or never. */
@@ -28,6 +28,14 @@ export interface ActorOptions {
 export interface ChildOptions extends ActorOptions {
   /** Default "permanent" under a supervisor, and "transient" when spawned. */
   readonly restart?: Restart;
+}
+
+/** The settings of keyed actors. */
+export interface KeyedOptions extends ActorOptions {
+  /** How long one lives after its last call has finished. Default 60,000. */
+  readonly idleMs?: number;
+  /** How many may live. One more takes the place of the longest idle. Default 100,000. */
+  readonly maxActors?: number;
 }
 
 /** How much restarting is too much. */
@@ -60,6 +68,7 @@ declare const handleType: unique symbol;
 /** Describes a child, and starts nothing. `Handle` is what `supervisor.children` has for it. */
 export type ChildSpec<Handle = unknown> = { readonly [handleType]?: Handle } & (
   | { readonly kind: "actor"; readonly actor: Actor; args: unknown; options: ChildOptions }
+  | { readonly kind: "keyed"; readonly actor: Actor; args: unknown; options: KeyedOptions }
   | { readonly kind: "supervisor"; readonly spec: SupervisionSpec<Children>; restart?: Restart }
 );
 
@@ -74,6 +83,17 @@ export function child<Args, Methods>(
   ...[args, options = {}]: ArgsAnd<NoInfer<Args>, ChildOptions>
 ): ChildSpec<Ref<Methods>> {
   return { kind: "actor", actor: checkActor(actor), args, options };
+}
+
+/**
+ * Describes one actor for each key, which finds its key in `ctx.key`. Each starts with its first
+ * call, and stops when idle. A crash costs the supervisor nothing: the next call starts it again.
+ */
+export function keyed<Args, Methods>(
+  actor: Actor<Args, Methods>,
+  ...[args, options = {}]: ArgsAnd<NoInfer<Args>, KeyedOptions>
+): ChildSpec<KeyedRef<Methods>> {
+  return { kind: "keyed", actor: checkActor(actor), args, options };
 }
 
 /** Describes a supervisor under another. When it uses up its restarts, the one above decides. */

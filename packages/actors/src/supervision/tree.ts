@@ -1,6 +1,6 @@
 import { type Scope, systemClock } from "@lk/watch";
 import { abandoned, endsWithin } from "@lk/watch/internal";
-import type { Address, Call } from "../calls/call.js";
+import { type Address, actorStopped, type Call, notLeader, type Reason } from "../calls/call.js";
 import type { Events } from "../events.js";
 import type { Placement, Run } from "../host/placement.js";
 import { Gate } from "../leadership/gate.js";
@@ -40,9 +40,9 @@ export class Tree {
     runtime.router.addTree(this);
   }
 
-  /** Whether it runs on the leader only. */
-  get led(): boolean {
-    return this.door !== undefined;
+  /** Why a call to an actor of this tree, which is not going to start, is refused. */
+  refusal(path: string): Reason {
+    return this.door !== undefined && !this.run?.active ? notLeader(path) : actorStopped(path);
   }
 
   /** Begins a run. That of a term lasts until `deadline`, unless its gate is extended. */

@@ -1,0 +1,63 @@
+import { Deserializer, Serializer } from "node:v8";
+import { type Collection, collection } from "@lk/store";
+import { notCloneable } from "../calls/packing.js";
+
+/**
+ * How long a record outlasts its use: a call its deadline, and a reply its writing. It covers
+ * replicas whose wall clocks differ, and a caller that is slow to read.
+ */
+export const GRACE_MS = 60_000;
+
+/** A call that no leader has claimed. Deleting it is the proof that it never started. */
+export interface Waiting {
+  readonly state: "waiting";
+  readonly path: string;
+  readonly method: string;
+  /** Packed, then encoded. */
+  readonly args: string;
+  readonly oneWay: boolean;
+  /** The wall time after which its caller must be gone. Null if it has no deadline. */
+  readonly discardAt: number | null;
+}
+
+/** A call that may have run, and that no other term will run. Deleting it cancels it. */
+export interface Claimed {
+  readonly state: "claimed";
+  readonly term: number;
+}
+
+/** A reply, which its caller deletes. */
+export interface Answered {
+  readonly state: "resolved" | "rejected";
+  /** A packed result or a wire error, encoded. */
+  readonly reply: string;
+  readonly discardAt: number;
+}
+
+export type CallRecord = Waiting | Claimed | Answered;
+
+/** The calls between replicas, keyed by "SUPERVISOR/CALLER/NUMBER". */
+export const forwardedCalls: Collection<CallRecord> = collection("lk.calls");
+
+/**
+ * Writes a cloned value as text, in the format of structured clone itself, so that a forwarded call
+ * carries what a local one does. Ports and shared memory are the exceptions.
+ * @throws `LK_NOT_CLONEABLE`
+ */
+export function encode(value: unknown): string {
+  const serializer = new Serializer();
+  serializer.writeHeader();
+  try {
+    serializer.writeValue(value);
+  } catch (cause) {
+    throw notCloneable("replicas", cause);
+  }
+  return serializer.releaseBuffer().toString("base64");
+}
+
+/** The reverse of {@link encode}. */
+export function decode(text: string): unknown {
+  const deserializer = new Deserializer(Buffer.from(text, "base64"));
+  deserializer.readHeader();
+  return deserializer.readValue();
+}

@@ -1,0 +1,189 @@
+import type { Timer } from "@lk/watch";
+import { checkCount, checkMs } from "@lk/watch/internal";
+import {
+  type Address,
+  actorStopped,
+  because,
+  type Call,
+  CallQueue,
+  isBuiltIn,
+  type Reason,
+} from "../calls/call.js";
+import { Relay } from "../calls/relay.js";
+import type { Target } from "../router.js";
+import type { Member, Start } from "./member.js";
+import { type Blueprint, Slot } from "./slot.js";
+import type { KeyedOptions } from "./spec.js";
+import type { Tree } from "./tree.js";
+
+type KeyedLimits = Required<Pick<KeyedOptions, "idleMs" | "maxActors">>;
+
+/** Checks the limits and fills in the defaults. */
+export function keyedLimits({ idleMs = 60_000, maxActors = 100_000 }: KeyedOptions): KeyedLimits {
+  return { idleMs: checkMs("idleMs", idleMs), maxActors: checkCount("maxActors", maxActors) };
+}
+
+/** One key's actor, from the call that asks for it until its one life is over. */
+interface Tenant {
+  readonly slot: Slot;
+  /** The calls that it has and has not finished. */
+  calls: number;
+  /** Calls that came before it could start, or while it was stopping. */
+  waiting: CallQueue | undefined;
+  /** The tenant that takes its place once it is gone. */
+  heir: Tenant | undefined;
+}
+
+/** One actor for each key that is in use. One that crashes is started again by its next call. */
+export class KeyedSet implements Member, Target {
+  readonly tree: Tree;
+  readonly #address: Address;
+  readonly #blueprint: Blueprint;
+  readonly #limits: KeyedLimits;
+  /** By path. */
+  readonly #tenants = new Map<string, Tenant>();
+  /** Since when, longest idle first. */
+  readonly #idle = new Map<Tenant, number>();
+  /** Calls that came while the whole set was between lives. */
+  readonly #waiting = new CallQueue();
+  #heirs = 0;
+  #start: Start | undefined;
+  #stopped: Promise<unknown> | undefined;
+  #retired = false;
+  #timer: Timer | undefined;
+
+  constructor(tree: Tree, address: Address, blueprint: Blueprint, limits: KeyedLimits) {
+    this.tree = tree;
+    this.#address = address;
+    this.#blueprint = blueprint;
+    this.#limits = limits;
+  }
+
+  start(start: Start): Promise<void> {
+    this.#start = start;
+    for (const call of this.#waiting.drain()) this.deliver(call);
+    return Promise.resolve();
+  }
+
+  /** Stops them all at once: they are equals, and there may be very many. */
+  async stop(): Promise<void> {
+    if (this.#start !== undefined) {
+      this.#start = undefined;
+      this.#timer?.cancel();
+      this.#timer = undefined;
+      this.#stopped = Promise.all(Array.from(this.#tenants.values(), (it) => this.#evict(it)));
+    }
+    await this.#stopped;
+  }
+
+  retire(): void {
+    this.#retired = true;
+    for (const call of this.#waiting.drain()) this.deliver(call);
+  }
+
+  revive(): void {
+    this.#retired = false;
+  }
+
+  slot(path: string): Slot | undefined {
+    return this.#tenants.get(path)?.slot;
+  }
+
+  deliver(call: Call): void {
+    const { path } = call;
+    if (this.#retired || !this.tree.run?.gate.isOpen) return refuse(call, this.tree.refusal(path));
+    if (this.#start === undefined) return this.#waiting.add(call);
+    const known = this.#tenants.get(path);
+    if (isBuiltIn(call.method)) {
+      // Stopping or monitoring an actor is no reason to start it, nor to keep it.
+      return known?.slot.accepting ? known.slot.deliver(call) : refuse(call, actorStopped(path));
+    }
+    if (known === undefined) return this.#admit(call);
+    if (!known.slot.accepting) return (known.waiting ??= new CallQueue()).add(call);
+    this.#idle.delete(known);
+    known.calls += 1;
+    known.slot.deliver(new Relay(call, () => --known.calls === 0 && this.#rest(known)));
+  }
+
+  #admit(call: Call): void {
+    const { path } = call;
+    const { maxActors } = this.#limits;
+    const full = this.#tenants.size - this.#heirs >= maxActors;
+    const [evicted] = full ? this.#idle.keys() : [];
+    if (full && evicted === undefined) {
+      const message = `All ${maxActors} actors of "${this.#address.path}" are busy. Raise \`maxActors\`.`;
+      return refuse(call, because("LK_TOO_MANY_ACTORS", message));
+    }
+    const key = path.slice(this.#address.path.length + 1);
+    const slot = new Slot(this.tree, { ...this.#address, path }, this.#blueprint, key);
+    const tenant: Tenant = { slot, calls: 0, waiting: new CallQueue(), heir: undefined };
+    tenant.waiting?.add(call);
+    this.#tenants.set(path, tenant);
+    if (evicted === undefined) return this.#launch(tenant);
+    evicted.heir = tenant;
+    this.#heirs += 1;
+    void this.#evict(evicted);
+  }
+
+  #launch(tenant: Tenant): void {
+    const run = this.#start?.run;
+    const leave = (): void => this.#leave(tenant);
+    if (run === undefined || !run.gate.isOpen || !tenant.waiting?.size) return leave();
+    const starting = tenant.slot.start({ run, onExit: leave, awaited: true });
+    const placed = tenant.slot.accepting;
+    if (placed) this.#redeliver(tenant);
+    starting.catch((error: unknown) => {
+      // With no cell to refuse them, the calls that it was started for would start it again.
+      if (!placed) for (const call of tenant.waiting?.drain() ?? []) call.reject(error);
+      leave();
+    });
+  }
+
+  async #evict(tenant: Tenant): Promise<void> {
+    this.#idle.delete(tenant);
+    await tenant.slot.stop();
+    this.#leave(tenant);
+  }
+
+  #leave(tenant: Tenant): void {
+    const { path } = tenant.slot.address;
+    if (this.#tenants.get(path) !== tenant) return;
+    this.#tenants.delete(path);
+    this.#idle.delete(tenant);
+    this.tree.pool.release(path);
+    if (tenant.heir !== undefined) {
+      this.#heirs -= 1;
+      this.#launch(tenant.heir);
+    }
+    this.#redeliver(tenant);
+  }
+
+  #redeliver(tenant: Tenant): void {
+    const { waiting } = tenant;
+    tenant.waiting = undefined;
+    for (const call of waiting?.drain() ?? []) this.deliver(call);
+  }
+
+  #rest(tenant: Tenant): void {
+    if (!tenant.slot.accepting) return;
+    this.#idle.set(tenant, this.tree.scope.clock.monotonic());
+    this.#timer ??= this.tree.scope.after(this.#limits.idleMs, () => this.#sweep());
+  }
+
+  #sweep(): void {
+    this.#timer = undefined;
+    const now = this.tree.scope.clock.monotonic();
+    for (const [tenant, since] of this.#idle) {
+      const leftMs = since + this.#limits.idleMs - now;
+      if (leftMs > 0) {
+        this.#timer = this.tree.scope.after(leftMs, () => this.#sweep());
+        return;
+      }
+      void this.#evict(tenant);
+    }
+  }
+}
+
+function refuse(call: Call, reason: Reason): void {
+  call.reject(reason("never-started"));
+}
