@@ -1,6 +1,6 @@
 // The mistakes that keep an actor's code from a thread, each caught with its remedy.
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
+import { Module } from "node:module";
 import { fileURLToPath } from "node:url";
 import { LkError } from "@lk/watch";
 import { hasCode } from "@lk/watch/internal";
@@ -8,6 +8,7 @@ import { hasCode } from "@lk/watch/internal";
 // On the global object, so that a second copy of this package sees it too.
 const HOST_THREAD = Symbol.for("lk.hostThread");
 const LOAD_ERRORS = ["LK_ACTOR_LOAD_FAILED", "LK_ACTOR_NOT_EXPORTED", "LK_NESTED_SYSTEM"];
+const WITHOUT_THREADS = "Actors, but not plugins, can also run with `threads: 0`.";
 const checkedUrls = new Set<string>();
 
 /** Notes that this thread hosts actors. */
@@ -20,8 +21,8 @@ export function refuseNestedSystem(): void {
   if (!(HOST_THREAD in globalThis)) return;
   throw new LkError(
     "LK_NESTED_SYSTEM",
-    "startSystem() was called on a thread that hosts actors. Keep actors in modules that only " +
-      "define them, start the system elsewhere, and use ctx.spawn inside an actor.",
+    "startSystem() was called where actors or a plugin are hosted. Keep them in modules that " +
+      "only define them, start the system elsewhere, and use ctx.spawn inside an actor.",
   );
 }
 
@@ -33,10 +34,10 @@ export function checkThreadCode(code: { readonly name: string; readonly url?: st
     throw new LkError(
       "LK_ACTOR_URL_UNDEFINED",
       `The url of "${name}" is undefined, as import.meta.url is in a CommonJS bundle. ` +
-        "Bundle as ESM, or run with `threads: 0`.",
+        `Bundle as ESM. ${WITHOUT_THREADS}`,
     );
   }
-  ownFile("worker/main.js");
+  ownFile("worker/entry.js");
   if (url.startsWith("file:") && fileURLToPath(url) === entryFile()) {
     throw new LkError(
       "LK_ACTOR_IN_ENTRY",
@@ -60,14 +61,24 @@ export function ownFile(path: string): URL {
   throw new LkError(
     "LK_BUNDLED",
     "@lk/actors is inside a bundle, so the files that its threads start from are missing. " +
-      "Keep @lk/* external and installed, or run with `threads: 0`.",
+      `Keep @lk/* external and installed. ${WITHOUT_THREADS}`,
   );
+}
+
+/** A `require` for that file, made out of sight of bundlers, which would warn or rewrite it. */
+export function requireFrom(file: string | URL): NodeJS.Require {
+  return Module.createRequire(file);
+}
+
+/** Options for a new worker, which refuses to start with the flags of `node --input-type`. */
+export function workerFlags(): { execArgv?: string[] } {
+  return process.execArgv.some((flag) => flag.startsWith("--input-type")) ? { execArgv: [] } : {};
 }
 
 function entryFile(): string | undefined {
   try {
     // As Node itself finds it: through links, and with an extension added if need be.
-    return createRequire(import.meta.url).resolve(process.argv[1] ?? "");
+    return requireFrom(import.meta.url).resolve(process.argv[1] ?? "");
   } catch {
     return undefined;
   }

@@ -1,8 +1,7 @@
-import { createRequire } from "node:module";
 import { LkError, systemClock } from "@lk/watch";
 import { endsWithin } from "@lk/watch/internal";
 import type { Piscina } from "piscina";
-import { ownFile } from "./code-checks.js";
+import { ownFile, requireFrom, workerFlags } from "./code-checks.js";
 import type { Boot } from "./protocol.js";
 
 const CHECKS_PER_TIMEOUT = 4;
@@ -32,9 +31,9 @@ export class HostWorker {
     { hangTimeoutMs, heapLimitMb }: ThreadLimits,
     onDeath: (cause: unknown) => void,
   ) {
-    const file = ownFile("worker/main.js");
-    // At run time, out of sight of bundlers, so that a program without threads can be bundled whole.
-    const piscina = createRequire(file)("piscina") as { Piscina: typeof Piscina };
+    const file = ownFile("worker/entry.js");
+    // At run time, so that a program without threads can be bundled whole.
+    const piscina = requireFrom(file)("piscina") as { Piscina: typeof Piscina };
     this.#piscina = new piscina.Piscina({
       filename: file.href,
       // With no minimum, a thread that dies is not replaced by an empty one.
@@ -43,8 +42,7 @@ export class HostWorker {
       atomics: "disabled",
       recordTiming: false,
       resourceLimits: { maxOldGenerationSizeMb: heapLimitMb * 4 },
-      // A worker refuses to start with the flags of `node -e`.
-      ...(process.execArgv.some((flag) => flag.startsWith("--input-type")) && { execArgv: [] }),
+      ...workerFlags(),
     });
     this.#piscina.on("error", onDeath);
     const heartbeat = new Int32Array(new SharedArrayBuffer(4));

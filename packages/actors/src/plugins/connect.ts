@@ -1,0 +1,77 @@
+import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { Scope } from "@lk/watch";
+import { checkMs, hasCode, invalid } from "@lk/watch/internal";
+import { because } from "../calls/call.js";
+import { transfer } from "../calls/packing.js";
+import { ActorRef, type Ref } from "../calls/ref.js";
+import type { ArgsAnd } from "../definition.js";
+import { type Connection, OpenConnection } from "./connection.js";
+import { checkSize, encode } from "./encoding.js";
+import type { Attaching, PluginHost } from "./host.js";
+import { Line, scopeClosed } from "./line.js";
+import { type Admission, OPEN, type Request } from "./protocol.js";
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const A_HOST = "the ref of a pluginHost() actor";
+
+/** A connection's deadlines. `Infinity` means none. */
+export interface ConnectOptions {
+  /** How long the open may take, waiting for a restart included. Default 30,000. */
+  readonly openTimeoutMs?: number;
+  /** How long each call may take, unless `with` says otherwise. Default 30,000. */
+  readonly timeoutMs?: number;
+}
+
+/**
+ * Opens a connection that `scope` owns, from any thread of the process in which the host runs.
+ * Resolves once the plugin's `connect` has returned. Rejects with what that threw, or with a coded
+ * error, and then leaves nothing at either end. Closing the scope cancels it.
+ */
+export async function connect<Args, Api>(
+  scope: Scope,
+  host: Ref<PluginHost<Args, Api>>,
+  ...[args, options = {}]: ArgsAnd<NoInfer<Args>, ConnectOptions>
+): Promise<Connection<Api>> {
+  if (!(scope instanceof Scope)) throw invalid("A connection's owner", "a scope or a ctx", scope);
+  if (!((host as unknown) instanceof ActorRef)) throw invalid("The plugin", A_HOST, host);
+  const openMs = checkMs("openTimeoutMs", options.openTimeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const callMs = checkMs("timeoutMs", options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  if (scope.closed) throw scopeClosed(scope)("never-started");
+  const request = encode([OPEN, [args]] satisfies Request);
+  const giveUpAt = scope.clock.monotonic() + openMs;
+  const { port1, port2 } = new MessageChannel();
+  const line = new Line(scope, host.path, port1);
+  try {
+    const admission = await attach(scope, host as unknown as Ref<Attaching>, port2, openMs);
+    if (scope.closed) throw scopeClosed(scope)("never-started");
+    if ("full" in admission) throw tooMany(host.path, admission.full);
+    checkSize(request, admission.maxMessageBytes);
+    const leftMs = giveUpAt - scope.clock.monotonic();
+    await line.call({ method: OPEN, request, timeoutMs: openMs, leftMs, signal: undefined });
+    return new OpenConnection(line, host.path, admission, callMs);
+  } catch (error) {
+    line.drop();
+    throw error;
+  }
+}
+
+async function attach(
+  scope: Scope,
+  host: Ref<Attaching>,
+  port: MessagePort,
+  timeoutMs: number,
+): Promise<Admission> {
+  try {
+    const patient = host.with({ timeoutMs, signal: scope.signal, waitForRoom: true });
+    return await patient.ask.attachConnection(transfer(port, [port]));
+  } catch (error) {
+    if (scope.closed) throw scopeClosed(scope)("never-started");
+    throw hasCode(error, "LK_NO_SUCH_METHOD") ? invalid("The plugin", A_HOST, host.path) : error;
+  }
+}
+
+function tooMany(path: string, limit: number): Error {
+  const remedy = "Close some, or raise `maxConnections`.";
+  const message = `"${path}" already has ${limit} connections. ${remedy}`;
+  return because("LK_TOO_MANY_CONNECTIONS", message)("never-started");
+}

@@ -1,0 +1,83 @@
+import { because } from "../calls/call.js";
+import { ActorRef, type Ask, type CallOptions } from "../calls/ref.js";
+import { checkSize, encode } from "./encoding.js";
+import type { Line } from "./line.js";
+import type { Admission, Request } from "./protocol.js";
+
+/** Settings for calls on a connection. Giving up on a call does not stop it in the plugin. */
+export type ConnectionCallOptions = Pick<CallOptions, "timeoutMs" | "signal">;
+
+/** An open connection to a plugin. It belongs to a scope, and cannot be sent in arguments. */
+export interface Connection<Api = unknown> extends AsyncDisposable {
+  /** Below 2^32, and unlike that of any other connection that the plugin has now. */
+  readonly id: number;
+  /**
+   * Calls a method. Calls start in the order in which they were made. Rejects with what the method
+   * threw, or with an `LkError` whose `outcome` says if the call never started or may have run.
+   */
+  readonly ask: Ask<Api>;
+  /** Aborts when the connection ends, for whatever cause, with the error that a call would get. */
+  readonly signal: AbortSignal;
+  /** The same connection's methods, with another deadline or with a signal. */
+  with(options: ConnectionCallOptions): { readonly ask: Ask<Api> };
+  /**
+   * Rejects the pending calls at once. Resolves when the plugin has run this connection's cleanups,
+   * or after a second if it has not. The plugin goes on. Never rejects, and is repeatable.
+   */
+  close(): Promise<void>;
+}
+
+/** The one implementation of `Connection`. */
+export class OpenConnection<Api> implements Connection<Api> {
+  readonly id: number;
+  readonly #line: Line;
+  /** Only for its method proxy and its checks of options. Its calls go to the line. */
+  readonly #ref: ActorRef;
+
+  constructor(line: Line, path: string, admission: Admitted, defaultTimeoutMs: number) {
+    const { id, maxCalls, maxMessageBytes } = admission;
+    const ask = async (
+      _: unknown,
+      method: string,
+      args: unknown[],
+      { timeoutMs = defaultTimeoutMs, signal }: CallOptions,
+    ): Promise<unknown> => {
+      line.check(method, signal);
+      if (line.unanswered >= maxCalls) throw busy(path, maxCalls);
+      const request = checkSize(encode([method, args] satisfies Request), maxMessageBytes);
+      return await line.call({ method, request, timeoutMs, leftMs: timeoutMs, signal });
+    };
+    this.id = id;
+    this.#line = line;
+    this.#ref = new ActorRef({ path, capacity: maxCalls, copies: true }, { ask, tell: ask });
+  }
+
+  get ask(): Ask<Api> {
+    return this.#ref.typed<Api>().ask;
+  }
+
+  get signal(): AbortSignal {
+    return this.#line.signal;
+  }
+
+  with({ timeoutMs, signal }: ConnectionCallOptions): { readonly ask: Ask<Api> } {
+    return { ask: this.#ref.with({ timeoutMs, signal }).typed<Api>().ask };
+  }
+
+  close(): Promise<void> {
+    return this.#line.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+type Admitted = Extract<Admission, { id: number }>;
+
+function busy(path: string, maxCalls: number): Error {
+  const message =
+    `This connection to "${path}" already has ${maxCalls} unanswered calls. ` +
+    "Await some of them, or raise `maxCalls`.";
+  return because("LK_CONNECTION_BUSY", message)("never-started");
+}

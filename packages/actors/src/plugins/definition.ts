@@ -1,0 +1,49 @@
+import type { Scope } from "@lk/watch";
+import { checkFunction, checkName, invalid } from "@lk/watch/internal";
+
+/**
+ * A long-lived service on a thread or in a process of its own. `Args` is what a connection opens
+ * with and `Api` what it can call. `Config` is what the plugin starts with, and `Shared` what its
+ * connections have in common.
+ */
+export interface Plugin<Args = unknown, Api = unknown, Config = unknown, Shared = unknown> {
+  /** Names its host actor, and finds it among its module's exports. */
+  readonly name: string;
+  /** `import.meta.url` of the module that exports this definition. */
+  readonly url: string;
+  /**
+   * Runs at every start, before any connection. `scope` closes when the plugin is stopped, after
+   * those of the connections. A throw fails the start, and a later failure in it ends the plugin.
+   */
+  setup?(scope: Scope, config: Config): Shared | Promise<Shared>;
+  /**
+   * Runs for each connection, and returns its methods. Calls start in order and may overlap.
+   * `scope` closes with the connection, and also if this throws. A failure in it ends only this
+   * connection.
+   */
+  connect(scope: Scope, args: Args, shared: Shared): Api | Promise<Api>;
+}
+
+// Registered, so that two copies of this package in one thread still agree.
+const PLUGIN = Symbol.for("lk.plugin");
+
+/** Declares a plugin. Nothing runs until its `pluginHost` is spawned or supervised. */
+export function definePlugin<Args = unknown, Api = unknown, Config = unknown, Shared = undefined>(
+  definition: Plugin<Args, Api, Config, Shared>,
+): Plugin<Args, Api, Config, Shared> {
+  const { name, url, setup, connect } = definition as Record<keyof Plugin, unknown>;
+  checkName("A plugin's name", name as string);
+  checkFunction("connect", connect);
+  if (setup !== undefined) checkFunction("setup", setup);
+  // One that is there but undefined comes from a bundler, and has an error of its own at the start.
+  const bundled = url === undefined && Object.hasOwn(definition, "url");
+  if (!bundled && !(typeof url === "string" && URL.canParse(url))) {
+    throw invalid(`The url of "${definition.name}"`, "import.meta.url", url);
+  }
+  return Object.freeze({ ...definition, [PLUGIN]: true });
+}
+
+/** Whether the value came from `definePlugin`. */
+export function isPlugin(value: unknown): value is Plugin {
+  return typeof value === "object" && value !== null && PLUGIN in value;
+}

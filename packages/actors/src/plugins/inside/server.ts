@@ -1,0 +1,79 @@
+import { Scope } from "@lk/watch";
+import { importDefinition } from "../../worker/loader.js";
+import { keepVitals } from "../../worker/vitals.js";
+import { isPlugin } from "../definition.js";
+import { decode, encodeError } from "../encoding.js";
+import type { FromPlugin, Startup, ToPlugin } from "../protocol.js";
+import { type Service, Session } from "./session.js";
+
+const PLUGINS = { noun: "plugin", maker: "definePlugin", is: isPlugin };
+
+/** The plugin's side of the primary channel. */
+export interface Uplink {
+  send(frame: FromPlugin): void;
+  /** Sends a last frame, and then ends this thread or process. */
+  leave(frame: FromPlugin): void;
+}
+
+/** Runs one life of a plugin, on its own thread or in its own process. */
+export class Server {
+  readonly #uplink: Uplink;
+  readonly #sessions = new Map<number, Session>();
+  #scope: Scope | undefined;
+  #service: Service | undefined;
+  #ending = false;
+
+  constructor(uplink: Uplink) {
+    this.#uplink = uplink;
+  }
+
+  receive(frame: ToPlugin): void {
+    if (frame[0] === "ping") return this.#uplink.send(["pong"]);
+    if (this.#ending) return;
+    switch (frame[0]) {
+      case "start":
+        return void this.#start(frame[1]).catch((error: unknown) => this.#end([error]));
+      case "open":
+        return this.#open(frame[1]);
+      case "message":
+        return this.#sessions.get(frame[1])?.endpoint.receive(frame[2]);
+      case "close":
+        return this.#sessions.get(frame[1])?.close();
+      case "stop":
+        return void this.#end([]);
+    }
+  }
+
+  async #start({ name, url, config, maxMessageBytes, heapLimitMb }: Startup): Promise<void> {
+    // Only for the heap. A process shares no memory, so the host listens for pongs instead.
+    keepVitals(new Int32Array(1), heapLimitMb);
+    const plugin = await importDefinition(PLUGINS, name, url);
+    if (this.#ending) return;
+    const scope = new Scope(name, { onError: (error) => void this.#end([error]) });
+    this.#scope = scope;
+    const shared = await plugin.setup?.(scope, decode(config));
+    if (this.#ending) return;
+    this.#service = {
+      scope,
+      maxMessageBytes,
+      connect: (own, args) => plugin.connect(own, args, shared),
+      send: (frame) => this.#uplink.send(frame),
+    };
+    this.#uplink.send(["ready"]);
+  }
+
+  #open(id: number): void {
+    if (this.#service === undefined) return;
+    // Its own code may have closed the scope, which leaves a plugin that can serve nobody.
+    if (this.#service.scope.closed) return void this.#end([new Error("It closed its own scope.")]);
+    this.#sessions.set(id, new Session(this.#service, id, () => this.#sessions.delete(id)));
+  }
+
+  /** Runs the cleanups and leaves, reporting the first of the failures. */
+  async #end(failures: unknown[]): Promise<void> {
+    if (this.#ending) return;
+    this.#ending = true;
+    await this.#scope?.close().catch((error: unknown) => failures.push(error));
+    this.#uplink.leave(["ended", failures.length > 0 ? encodeError(failures[0]) : undefined]);
+  }
+}

@@ -1,0 +1,124 @@
+import { LkError, type Scope, systemClock } from "@lk/watch";
+import { abandoned, deferred, endsWithin, messageOf } from "@lk/watch/internal";
+import { onAbort } from "../calls/outgoing.js";
+import { decodeError, encodeError } from "./encoding.js";
+import type { PluginSettings } from "./options.js";
+import { openPrimary, type Primary } from "./primary.js";
+import type { FromPlugin, Loss, Startup } from "./protocol.js";
+import { Switchboard } from "./switchboard.js";
+
+const PINGS_PER_TIMEOUT = 4;
+// A thread in a native call cannot be ended until that returns.
+const KILL_WAIT_MS = 500;
+
+/**
+ * One life of a plugin, as its host actor sees it. It ends with the scope, and its death fails the
+ * scope. A plugin runs in real time, so it is timed by the system's clock whichever was injected.
+ */
+export class RunningPlugin {
+  readonly switchboard: Switchboard;
+  readonly #scope: Scope;
+  readonly #settings: PluginSettings;
+  readonly #primary: Primary;
+  readonly #ready = deferred();
+  readonly #ended = deferred();
+  #state: "starting" | "serving" | "stopping" | "dead" = "starting";
+  #death: Loss | undefined;
+  #cleanupFailure: unknown;
+  #silentPings = 0;
+  #disarm: () => void = () => {};
+
+  constructor(scope: Scope, settings: PluginSettings, startup: Startup) {
+    this.#scope = scope;
+    this.#settings = settings;
+    this.#primary = openPrimary(settings, {
+      receive: (frame) => this.#receive(frame),
+      ended: (cause) => {
+        this.#ended.resolve();
+        this.#died(cause);
+      },
+    });
+    this.switchboard = new Switchboard(settings, (frame) => this.#primary.send(frame));
+    scope.defer(() => this.#stop(), "plugin");
+    onAbort(scope.signal, () => this.#ready.reject(scope.signal.reason));
+    this.#primary.send(["start", startup]);
+  }
+
+  /** Resolves once `setup` has returned. Rejects if it cannot, or if the scope closes first. */
+  get ready(): Promise<void> {
+    return this.#ready.promise;
+  }
+
+  #receive(received: unknown): void {
+    // The plugin's own libraries may write to the same channel, as some do for a process manager.
+    if (!Array.isArray(received)) return;
+    const frame = received as unknown as FromPlugin;
+    this.#silentPings = 0;
+    switch (frame[0]) {
+      case "ready":
+        if (this.#state !== "starting") return;
+        this.#state = "serving";
+        this.#ping();
+        return this.#ready.resolve();
+      case "message":
+        return this.switchboard.deliver(frame[1], frame[2]);
+      case "closed":
+        return this.switchboard.release(frame[1], frame[2]);
+      case "pong":
+        return;
+      case "ended": {
+        const failure = decodeError(frame[1]);
+        if (this.#state === "stopping") this.#cleanupFailure = failure;
+        // As with an actor's init, the start fails with the very error that was thrown.
+        else if (this.#state === "starting") this.#fail(failure);
+        else this.#died(failure);
+      }
+    }
+  }
+
+  // Counts silent pings rather than time, so that a pause of this process kills no plugin.
+  #ping(): void {
+    const { hangTimeoutMs } = this.#settings;
+    if (this.#silentPings++ < PINGS_PER_TIMEOUT) {
+      this.#primary.send(["ping"]);
+      this.#disarm = systemClock.setTimer(hangTimeoutMs / PINGS_PER_TIMEOUT, () => this.#ping());
+      return;
+    }
+    const remedy = "Break up the work, or raise `hangTimeoutMs`.";
+    this.#primary.kill();
+    this.#died(new LkError("LK_PLUGIN_HUNG", `It was silent for ${hangTimeoutMs} ms. ${remedy}`));
+  }
+
+  #died(cause: unknown): void {
+    if (this.#state === "stopping" || this.#state === "dead") return;
+    const message = `Plugin "${this.#scope.path}" ended: ${messageOf(cause).replace(/\.?$/, ".")}`;
+    this.#death = ["lost", "LK_PLUGIN_DIED", message, encodeError(cause)];
+    this.#fail(new LkError("LK_PLUGIN_DIED", message, { cause }));
+  }
+
+  #fail(error: unknown): void {
+    this.#state = "dead";
+    this.#scope.fail(error);
+  }
+
+  async #stop(): Promise<void> {
+    const { path } = this.#scope;
+    const { killAfterMs } = this.#settings;
+    const dead = this.#state === "dead";
+    this.#state = "stopping";
+    this.#disarm();
+    this.#primary.send(["stop"]);
+    const endsIn = (ms: number): Promise<boolean> =>
+      endsWithin(systemClock, ms, this.#ended.promise);
+    const inTime = await endsIn(killAfterMs);
+    if (!inTime) this.#primary.kill();
+    if (!(await endsIn(KILL_WAIT_MS))) this.#primary.unref();
+    // Last, so that a supervisor hears of the host before it hears of a client that this crashes.
+    // Otherwise it would restart that client first, to wait for a plugin that is down.
+    this.switchboard.dropAll(
+      this.#death ?? ["lost", "LK_PLUGIN_STOPPED", `Plugin "${path}" was stopped.`, undefined],
+    );
+    if (!inTime && !dead) throw abandoned(path, "plugin", killAfterMs);
+    if (this.#cleanupFailure !== undefined) throw this.#cleanupFailure;
+  }
+}
