@@ -1,6 +1,6 @@
-import type { Clock } from "./clock.js";
 import { LkError, messageOf } from "./errors.js";
-import { endsWithin, isThenable } from "./promises.js";
+import type { Patience } from "./patience.js";
+import { isThenable } from "./promises.js";
 
 /** What ends a resource: a function, which may be async, or an object that can be disposed. */
 export type Cleanup = (() => unknown) | Disposable | AsyncDisposable;
@@ -46,18 +46,17 @@ export class ResourceList {
   }
 
   /**
-   * Ends everything, newest first and one at a time. Once `timeoutMs` has passed the rest are still
+   * Ends everything, newest first and one at a time. Once patience has run out the rest are still
    * ended, but no longer waited for. Rejects with all that went wrong.
    */
-  async end(owner: string, clock: Clock, timeoutMs: number): Promise<void> {
-    const deadline = clock.monotonic() + timeoutMs;
+  async end(owner: string, patience: Patience, timeoutMs: number): Promise<void> {
     const errors: unknown[] = [];
     for (let next = this.newest; next !== undefined; next = this.newest) {
       try {
         const result = runCleanup(next.cleanup);
         if (isThenable(result)) {
           const ending = Promise.resolve(result);
-          if (await endsWithin(clock, deadline - clock.monotonic(), ending)) await ending;
+          if (await patience.waitFor(ending)) await ending;
           else errors.push(abandoned(owner, next.kind, timeoutMs));
         }
       } catch (error) {

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { checkFunction, checkMs, invalid } from "./arguments.js";
 import { type Clock, systemClock } from "./clock.js";
 import { LkError } from "./errors.js";
+import { Patience } from "./patience.js";
 import { deferred } from "./promises.js";
 import { type Cleanup, type Owned, Resource, ResourceList } from "./resources.js";
 import { ScopeTimer, type Timer } from "./timer.js";
@@ -30,6 +31,9 @@ export interface CensusEntry {
 /** The key of the hook through which an actor learns that a callback is its own work. */
 export const enter: unique symbol = Symbol("enter");
 
+/** The key of the method that ends a scope's waiting for its cleanups. */
+export const giveUp: unique symbol = Symbol("giveUp");
+
 /** The owner of watches, timers, tasks, cleanups and other scopes, all of which end with it. */
 export class Scope implements AsyncDisposable {
   readonly name: string;
@@ -37,9 +41,10 @@ export class Scope implements AsyncDisposable {
   readonly random: () => number;
   readonly #parent: Scope | undefined;
   readonly #inParent: Owned | undefined;
-  readonly #closeTimeoutMs: number;
   readonly #onError: ((error: unknown) => void) | undefined;
   readonly #resources = new ResourceList();
+  #closeTimeoutMs: number;
+  #patience: Patience | undefined;
   #sealed = false;
   #closing: Promise<void> | undefined;
   // Made on demand: a controller weighs more than all the rest of a scope.
@@ -180,8 +185,9 @@ export class Scope implements AsyncDisposable {
     const closing = deferred();
     this.#closing = closing.promise;
     this.#seal();
+    this.#patience = new Patience(this.clock, this.#closeTimeoutMs);
     this.#resources
-      .end(this.path, this.clock, this.#closeTimeoutMs)
+      .end(this.path, this.#patience, this.#closeTimeoutMs)
       .finally(() => this.#inParent?.forget())
       .then(closing.resolve, closing.reject);
     return closing.promise;
@@ -196,15 +202,26 @@ export class Scope implements AsyncDisposable {
     return this.#parent === undefined ? work() : this.#parent[enter](work);
   }
 
+  /** For lk's own packages. Cleanups here and below are still run, but no longer waited for. */
+  [giveUp](): void {
+    this.#closeTimeoutMs = 0;
+    this.#patience?.runOut();
+    for (const child of this.#children()) child[giveUp]();
+  }
+
   #seal(): void {
     if (this.#sealed) return;
     this.#sealed = true;
+    for (const child of this.#children()) child.#seal();
+    this.#abort();
+  }
+
+  #children(): Scope[] {
     const children: Scope[] = [];
     for (const { kind, cleanup } of this.#resources) {
       if (kind === "scope" && cleanup instanceof Scope) children.push(cleanup);
     }
-    for (const child of children) child.#seal();
-    this.#abort();
+    return children;
   }
 
   #abort(): void {
