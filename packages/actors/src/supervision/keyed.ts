@@ -91,7 +91,10 @@ export class KeyedSet implements Member, Target {
 
   deliver(call: Call): void {
     const { path } = call;
-    if (this.#retired || !this.tree.run?.gate.isOpen) return refuse(call, this.tree.refusal(path));
+    const { run } = this.tree;
+    // A run that is winding down still serves its own calls, but starts nothing again.
+    const available = this.#start === undefined ? run?.active : run?.gate.isOpen;
+    if (this.#retired || !available) return refuse(call, this.tree.refusal(path));
     if (this.#start === undefined) return this.#waiting.add(call);
     const known = this.#tenants.get(path);
     if (isBuiltIn(call.method)) {
