@@ -63,6 +63,7 @@ export class Thread implements Placement {
     this.#feeder = feeder;
     this.#services = {
       ...runtime.hub,
+      echo: () => {},
       follow: feeder.follow.bind(feeder),
       subscribe: feeder.subscribe.bind(feeder),
     };

@@ -70,6 +70,10 @@ export class Mirror {
     };
   }
 
+  watchesTopic(name: string): boolean {
+    return this.#topics.has(name);
+  }
+
   receiveChanges(changes: readonly Change[]): void {
     for (const change of changes) this.#arrived.push(deepFreeze(change));
   }

@@ -27,6 +27,9 @@ export class Uplink implements Surroundings, Exchange {
   readonly #peer: Peer;
   /** A thread serves one tree, so it has one run at a time. */
   #run: Run | undefined;
+  /** How many events this thread has published for its own watches, and how many are back. */
+  #published = 0;
+  #returned = 0;
 
   readonly hub: Hub = {
     get: (...args) => this.#request<Entry<unknown> | undefined>("get", args).then(deepFreeze),
@@ -58,7 +61,9 @@ export class Uplink implements Surroundings, Exchange {
   }
 
   route(call: OutgoingCall, window: Window | undefined): void {
-    const cell = window?.detoured ? undefined : this.host.cell(call.path);
+    // Events go by the main thread, to get their one order, and a call must not overtake them.
+    const detour = window?.detoured || this.#returned < this.#published;
+    const cell = detour ? undefined : this.host.cell(call.path);
     // Calls to a keyed actor go by the main thread, which has to know when it is idle.
     if (cell?.accepting && cell.launch.key === undefined) {
       call.inside = true;
@@ -75,6 +80,8 @@ export class Uplink implements Surroundings, Exchange {
   publish(name: string, packed: unknown): void {
     if (this.link.full) throw linkFull();
     this.link.send(["publish", name, packed]);
+    if (this.#mirror.watchesTopic(name) && this.#published++ === this.#returned)
+      this.#awaitReturn();
   }
 
   watchStore(reader: FeedReader, collections: readonly string[]): PendingFeed<Batch> {
@@ -113,6 +120,16 @@ export class Uplink implements Surroundings, Exchange {
       default:
         return this.#peer.receive(message);
     }
+  }
+
+  /** The hub's reply travels behind the events that were published before the request. */
+  #awaitReturn(): void {
+    const published = this.#published;
+    const returned = (): void => {
+      this.#returned = published;
+      if (published < this.#published) this.#awaitReturn();
+    };
+    this.#request("echo", []).then(returned, () => setImmediate(() => this.#awaitReturn()));
   }
 
   #listener(path: string): LifeListener {
