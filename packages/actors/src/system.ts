@@ -144,9 +144,10 @@ class RunningSystem extends Emitter implements System {
   }
 
   async #close(): Promise<void> {
-    const { scope, trees, router, caller } = this.#runtime;
+    const { scope, trees, router, host, caller } = this.#runtime;
     await trees.close().catch((error: unknown) => scope.fail(error));
     await Promise.all(router.trees.map((tree) => tree.close()));
+    host.abandon();
     caller.close();
   }
 

@@ -4,16 +4,21 @@ import type { OutgoingCall } from "./outgoing.js";
 
 /** A stretch of an actor's work, which follows its code across awaits. */
 export interface Activity {
-  /** The actor's context, which owns the calls that this work makes. */
+  /** Owns the calls that this work makes: the actor's context, except in its cleanups. */
   readonly scope: Scope;
   /** Stands for the actor's tree: see `Call.origin`. */
   readonly tree: object;
   /** True while others may be waiting for this work, so that its asks can close a cycle. */
   readonly blocking: boolean;
-  /** Aborts when the work is no longer wanted. */
-  readonly signal: AbortSignal;
+  /** Aborts when the work is no longer wanted. Left out, that is when the actor stops. */
+  readonly signal?: AbortSignal;
   /** The asks that it has under way, if it is blocking. */
   asks: Set<OutgoingCall> | undefined;
+}
+
+/** Work that holds up no turn. */
+export function background(scope: Scope, tree: object): Activity {
+  return { scope, tree, blocking: false, asks: undefined };
 }
 
 /** Which actor's code is running, if any. */

@@ -6,6 +6,7 @@ import {
   type Call,
   describeCall,
   type Holder,
+  MONITOR,
   type Reason,
 } from "./call.js";
 import type { Caller } from "./caller.js";
@@ -64,7 +65,7 @@ export class OutgoingCall implements Call, Disposable {
 
   /** Ties the call to the actor that made it and to the caller's signal, until `untie`. */
   tie(activity: Activity | undefined, signal: AbortSignal | undefined): void {
-    this.#owned = activity?.scope.defer(this, "call");
+    this.#owned = activity?.scope.defer(this, this.method === MONITOR ? "monitor" : "call");
     if (activity?.blocking) {
       this.blocks = activity;
       (activity.asks ??= new Set()).add(this);

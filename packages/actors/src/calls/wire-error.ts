@@ -16,7 +16,16 @@ export type WireError =
 
 const MAX_DEPTH = 8;
 const MAX_ERRORS = 100;
-const CLASSES = [LkError, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
+const CLASSES = [
+  LkError,
+  AggregateError,
+  EvalError,
+  RangeError,
+  ReferenceError,
+  SyntaxError,
+  TypeError,
+  URIError,
+];
 
 /** Never throws, and its result can always be cloned. */
 export function toWire(error: unknown, depth = 0): WireError {

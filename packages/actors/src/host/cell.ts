@@ -1,11 +1,10 @@
-import { LkError } from "@lk/watch";
-import { abandoned, detached, endsWithin, isThenable, messageOf } from "@lk/watch/internal";
-import { activities } from "../calls/activity.js";
+import { LkError, Scope } from "@lk/watch";
+import { abandoned, detached, giveUp, isThenable, messageOf, Patience } from "@lk/watch/internal";
+import { activities, background } from "../calls/activity.js";
 import {
   actorStopped,
   because,
   type Call,
-  CallQueue,
   isBuiltIn,
   notLeader,
   type Reason,
@@ -18,6 +17,7 @@ import { CallTurn } from "./call-turn.js";
 import { Context } from "./context.js";
 import type { Host, RunScope } from "./host.js";
 import { Mailbox } from "./mailbox.js";
+import { Mourners } from "./mourners.js";
 import type { Launch, LifeListener, Run } from "./placement.js";
 import { type Turn, WorkTurn } from "./turn.js";
 
@@ -46,11 +46,12 @@ export class Cell {
   /** The turns that have started and are awaiting something, each with its end. */
   #awaiting: Map<Turn, Promise<unknown>> | undefined;
   /** The calls that end when the actor does: stops and monitors. */
-  #mourners: CallQueue | undefined;
+  #mourners: Mourners | undefined;
   #stopWhenStarted = false;
   #disarm: (() => void) | undefined;
   #failure: { readonly cause: unknown; readonly crashed: boolean } | undefined;
   #closing: Promise<void> | undefined;
+  #patience: Patience | undefined;
 
   constructor(host: Host, launch: Launch, scope: RunScope, listener: LifeListener) {
     this.host = host;
@@ -72,14 +73,20 @@ export class Cell {
   }
 
   method(name: string): ((...args: unknown[]) => unknown) | undefined {
-    const method = (this.methods as Record<string, unknown> | undefined)?.[name];
+    let method: unknown;
+    try {
+      method = (this.methods as Record<string, unknown> | undefined)?.[name];
+    } catch {
+      // A getter is no method, and this runs where a throw would stop every mailbox of the thread.
+      return undefined;
+    }
     const inherited = name === "constructor" || method === (EMPTY as Record<string, unknown>)[name];
     return typeof method === "function" && !inherited ? (method as () => unknown) : undefined;
   }
 
   deliver(call: Call): void {
     if (isBuiltIn(call.method)) {
-      (this.#mourners ??= new CallQueue()).add(call);
+      (this.#mourners ??= new Mourners()).add(call);
       if (call.method === STOP && call.begin()) this.finish();
     } else if (this.accepting) {
       const turn = new CallTurn(this, call);
@@ -130,8 +137,14 @@ export class Cell {
     this.#phase = "closing";
     this.#disarm?.();
     this.#refuseQueued();
-    // Outside any turn, so that cleanups may still make calls.
     return (this.#closing = detached(() => this.#exit()));
+  }
+
+  /** Closes it and waits for nothing more, so that no timer of its deadline is left. */
+  abandon(): void {
+    void this.close();
+    this.ctx[giveUp]();
+    this.#patience?.runOut();
   }
 
   #init(): Promise<unknown> | undefined {
@@ -231,13 +244,16 @@ export class Cell {
 
   async #exit(): Promise<void> {
     const { ctx, launch } = this;
-    const giveUpAt = ctx.clock.monotonic() + launch.stopTimeoutMs;
-    const cleanups = ctx.closeScope();
+    const patience = (this.#patience = new Patience(ctx.clock, launch.stopTimeoutMs));
+    // Cleanups still call as members of the tree, and a closed context can own none of those calls.
+    const parting = new Scope(ctx.path, { clock: ctx.clock });
+    const cleanups = activities.run(background(parting, this.run.tree), () => ctx.closeScope());
     if (this.#failure !== undefined) this.#withdrawRunning();
     let cleanupError = await cleanups.catch((error: unknown) => error);
+    void parting.close();
     if (this.#awaiting !== undefined) {
       const turns = Promise.all(this.#awaiting.values());
-      if (!(await endsWithin(ctx.clock, giveUpAt - ctx.clock.monotonic(), turns))) {
+      if (!(await patience.waitFor(turns))) {
         cleanupError ??= abandoned(ctx.path, "turn", launch.stopTimeoutMs);
         this.#withdrawRunning();
       }

@@ -1,17 +1,10 @@
 import type { ChangeHandler, ValueOf, Watchable } from "@lk/store";
 import { batchHandler, fenced, namesOf, Records, type Session } from "@lk/store/internal";
 import { type FanoutWatchOptions, LkError, Scope, type Timer, type Watch } from "@lk/watch";
-import {
-  checkFunction,
-  detached,
-  enter,
-  type FeedReader,
-  hasCode,
-  invalid,
-} from "@lk/watch/internal";
-import { type Activity, activities } from "../calls/activity.js";
+import { checkFunction, enter, type FeedReader, hasCode, invalid } from "@lk/watch/internal";
+import { activities, background } from "../calls/activity.js";
 import { MONITOR } from "../calls/call.js";
-import { pack } from "../calls/packing.js";
+import { pack, unpack } from "../calls/packing.js";
 import { ActorRef, type Ref } from "../calls/ref.js";
 import { fromWire, type WireError } from "../calls/wire-error.js";
 import type { Actor, ArgsAnd } from "../definition.js";
@@ -106,7 +99,7 @@ export class Context extends Scope implements ActorContext {
 
   get callSignal(): AbortSignal {
     const activity = activities.getStore();
-    return activity?.scope === this ? activity.signal : this.signal;
+    return (activity?.scope === this ? activity.signal : undefined) ?? this.signal;
   }
 
   async watch(source: Watchable | Topic, handler: never, options?: object): Promise<Watch> {
@@ -153,8 +146,10 @@ export class Context extends Scope implements ActorContext {
     const path = host.pathFor(run.gate.state.name, name);
     const code = url !== undefined && host.caller.copiesAll ? { name, url } : actor;
     const args = url === undefined ? given : pack(given);
+    // They may cross to the main thread, and what cannot be cloned would take its batch along.
+    const settings = unpack(pack({ ...options }), host.caller) as SpawnOptions;
     const owned = this.defer(() => hub.dismiss(path), "child");
-    const spawning = hub.spawn({ parent: this.path, path, code, args, options: { ...options } });
+    const spawning = hub.spawn({ parent: this.path, path, code, args, options: settings });
     hub.join(path).then(
       () => owned.forget(),
       (error: unknown) => this.fail(error),
@@ -164,20 +159,20 @@ export class Context extends Scope implements ActorContext {
 
   monitor(ref: Pick<Ref, "path">, handler: (down: Down) => unknown): { cancel(): void } {
     if (!(ref instanceof ActorRef)) throw invalid("The actor to monitor", "a ref", ref);
+    checkFunction("handler", handler);
+    if (this.closed) throw stopped(this, "monitor");
     const { path } = ref;
     let down: Down;
     return this.#inTurns(
       () => handler(down),
       (fire) => {
         const controller = new AbortController();
-        const owned = this.defer(() => controller.abort(), "monitor");
         const options = { timeoutMs: Infinity, signal: controller.signal };
         const ended = (crashed: boolean, cause: unknown): unknown => {
-          owned.forget();
           down = { path, reason: crashed ? "crashed" : "stopped", cause };
           return fire();
         };
-        void detached(() => this.#cell.host.caller.ask(ref.address, MONITOR, [], options)).then(
+        void this[enter](() => this.#cell.host.caller.ask(ref.address, MONITOR, [], options)).then(
           (wire) => ended(Boolean(wire), wire ? fromWire(wire as WireError) : undefined),
           (error: unknown) => ended(!hasCode(error, "LK_ACTOR_STOPPED"), error),
         );
@@ -205,10 +200,7 @@ export class Context extends Scope implements ActorContext {
   }
 
   override [enter]<T>(work: () => T): T {
-    const { signal } = this;
-    const tree = this.#cell.run.tree;
-    const background: Activity = { scope: this, tree, signal, blocking: false, asks: undefined };
-    return activities.run(background, work);
+    return activities.run(background(this, this.#cell.run.tree), work);
   }
 
   async #open<Batch>(

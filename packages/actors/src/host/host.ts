@@ -88,6 +88,11 @@ export class Host implements Placement {
     this.#runs.delete(gateId);
   }
 
+  /** Stops waiting for the actors that are still here, newest first. */
+  abandon(): void {
+    for (const cell of Array.from(this.#cells.values()).reverse()) cell.abandon();
+  }
+
   /** A path for a spawned actor that no other has, on any replica. */
   pathFor(tree: string, name: string): string {
     return `${tree === "" ? "" : `${tree}/`}${name}#${this.surroundings.id}.${++this.#spawned}`;
