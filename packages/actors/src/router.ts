@@ -26,7 +26,9 @@ export class Router {
   /** @throws `LK_NAME_TAKEN` */
   checkFree(name: string): void {
     if (!this.#trees.has(name)) return;
-    const message = `This system already has a supervisor named "${name}". Close it, or choose another name.`;
+    const message =
+      `This system already has a supervisor named "${name}". ` +
+      "Close it, or choose another name.";
     throw new LkError("LK_NAME_TAKEN", message);
   }
 

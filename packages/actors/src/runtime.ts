@@ -38,7 +38,7 @@ export class Runtime implements Surroundings, Exchange {
   readonly router = new Router();
   /** Events that are packed, for the threads to read. */
   readonly outbound = new TopicLogs();
-  // Not from the injected source: each start of a process must be a new candidate, whatever its seed.
+  // Not from the injected source: each start of a process is a new candidate, whatever its seed.
   readonly id = randomBytes(5).toString("hex");
   readonly #topics = new TopicLogs();
   readonly #store: Store | undefined;

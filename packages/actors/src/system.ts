@@ -62,7 +62,9 @@ export interface System extends Listenable, AsyncDisposable {
    * @throws `LK_NOT_CLONEABLE`, `LK_SYSTEM_CLOSED`
    */
   publish<T>(topic: Topic<T>, event: NoInfer<T>): void;
-  /** Lists the actors and all that they own, on every thread, and the asks made from outside them. */
+  /**
+   * Lists the actors and all that they own, on every thread, and the asks made from outside them.
+   */
   census(): Promise<SystemCensusEntry[]>;
   /**
    * Closes the supervisors, newest first, then stops the spawned actors and ends the threads. What

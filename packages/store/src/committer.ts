@@ -110,7 +110,9 @@ export class Committer {
     }
   }
 
-  /** Sending again is safe, and is how a lost reply is recovered: the backend knows the sequence. */
+  /**
+   * Sending again is safe, and is how a lost reply is recovered: the backend knows the sequence.
+   */
   async #send(proposals: readonly Proposal[]): Promise<CommitReply> {
     const { scope, timeoutMs } = this.#connection;
     const request = { writer: this.#writer, sequence: ++this.#sequence, proposals };
@@ -151,14 +153,17 @@ function settle({ proposal, resolve, reject }: Queued, verdict: Verdict | undefi
 
 /** The error for a write made under a term that is over. */
 export function fenced({ lease, term }: Fence): LkError {
-  const message = `Term ${term} of "${lease}" is over, so the write was refused. Leave the work to the next leader.`;
+  const message =
+    `Term ${term} of "${lease}" is over, so the write was refused. ` +
+    "Leave the work to the next leader.";
   return new LkError("LK_FENCED", message, { outcome: "never-started" });
 }
 
 function commitUnknown(cause: unknown): LkError {
   return new LkError(
     "LK_COMMIT_UNKNOWN",
-    `A write may or may not have committed. Read it in a transaction to find out. ${messageOf(cause)}`,
+    "A write may or may not have committed. " +
+      `Read it in a transaction to find out. ${messageOf(cause)}`,
     { cause, outcome: "may-have-run" },
   );
 }

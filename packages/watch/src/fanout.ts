@@ -6,7 +6,9 @@ import { type Watch, Watcher } from "./watcher.js";
 
 /** A fanout's settings. */
 export interface FanoutOptions {
-  /** How many events a watch may fall behind, those that it filters out included. Default 16,384. */
+  /**
+   * How many events a watch may fall behind, those that it filters out included. Default 16,384.
+   */
   readonly capacity?: number;
 }
 
@@ -16,7 +18,9 @@ export interface FanoutWatchOptions<T> {
   readonly filter?: Filter<T>;
 }
 
-/** Delivers events to any number of watches on one thread. Watches share events: never alter one. */
+/**
+ * Delivers events to any number of watches on one thread. Watches share events: never alter one.
+ */
 export class Fanout<T> {
   readonly #log: SharedLog<T>;
 
@@ -31,8 +35,8 @@ export class Fanout<T> {
 
   /**
    * Hands every later event to `handler`, in order and in batches, each after the one before has
-   * been handled. The watch fails alone if the handler throws, or with `LK_WATCH_LAGGED` if it falls
-   * more than `capacity` behind.
+   * been handled. The watch fails alone if the handler throws, or with `LK_WATCH_LAGGED` if it
+   * falls more than `capacity` behind.
    * @throws `LK_SCOPE_CLOSED`
    */
   watch(

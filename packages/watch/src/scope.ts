@@ -95,7 +95,8 @@ export class Scope implements AsyncDisposable {
   defer(cleanup: Cleanup, kind = "cleanup"): Owned {
     if (!isCleanup(cleanup)) throw invalid("cleanup", "a function or a disposable", cleanup);
     if (!this.closed) return new Resource(this.#resources, kind, cleanup);
-    const message = `"${this.path}" is closed and takes no new ${kind}. Check \`closed\` after an await.`;
+    const remedy = "Check `closed` after an await.";
+    const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
     throw new LkError("LK_SCOPE_CLOSED", message);
   }
 

@@ -60,7 +60,9 @@ export class Deadlines {
     let next = Infinity;
     for (const call of this.list()) {
       if (now >= call.sentAt + call.timeoutMs) {
-        const message = `${describeCall(call)} took over ${call.timeoutMs} ms. Raise \`timeoutMs\`, or find what it waits for.`;
+        const message =
+          `${describeCall(call)} took over ${call.timeoutMs} ms. ` +
+          "Raise `timeoutMs`, or find what it waits for.";
         this.remove(call);
         call.withdraw(because("LK_TIMEOUT", message));
         continue;

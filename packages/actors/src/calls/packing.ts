@@ -10,7 +10,9 @@ interface Parcel {
   readonly moved: TransferListItem[];
 }
 
-/** What structured clone leaves of a ref. No JSON has a bigint, so no outside text can pose as one. */
+/**
+ * What structured clone leaves of a ref. No JSON has a bigint, so no outside text can pose as one.
+ */
 export interface RefMark {
   readonly lkRef: 1n;
   readonly address: Address;

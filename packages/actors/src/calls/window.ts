@@ -9,6 +9,8 @@ export class Window {
   held = 0;
   /** The calls that are waiting for room. */
   waiting: CallQueue | undefined;
-  /** Whether a call has left this thread. Later ones must go the same way, or they could overtake. */
+  /**
+   * Whether a call has left this thread. Later ones must go the same way, or they could overtake.
+   */
   detoured = false;
 }

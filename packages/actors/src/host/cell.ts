@@ -160,7 +160,9 @@ export class Cell {
       if (!this.ctx.closed) this.#started(methods);
     };
     this.#disarm = this.ctx.clock.setTimer(startTimeoutMs, () => {
-      const message = `init() of "${address.path}" took over ${startTimeoutMs} ms. Move slow work to ctx.task, or raise \`startTimeoutMs\`.`;
+      const message =
+        `init() of "${address.path}" took over ${startTimeoutMs} ms. ` +
+        "Move slow work to ctx.task, or raise `startTimeoutMs`.";
       this.crash(new LkError("LK_START_TIMEOUT", message));
     });
     return start().catch((error: unknown) => this.crash(error));

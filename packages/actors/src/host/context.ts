@@ -60,9 +60,13 @@ export interface ActorContext extends Scope {
     actor: Actor<Args, Methods>,
     ...rest: ArgsAnd<NoInfer<Args>, SpawnOptions>
   ): Promise<Ref<Methods>>;
-  /** Calls `handler` once, when the present life of the actor behind `ref` ends, unless cancelled. */
+  /**
+   * Calls `handler` once, when the present life of the actor behind `ref` ends, unless cancelled.
+   */
   monitor(ref: Pick<Ref, "path">, handler: (down: Down) => unknown): { cancel(): void };
-  /** Stops this actor as `ref.stop()` does, without waiting: the turn that calls it must end first. */
+  /**
+   * Stops this actor as `ref.stop()` does, without waiting: the turn that calls it must end first.
+   */
   stop(): void;
 }
 
@@ -268,6 +272,7 @@ function sessionOf(cell: Cell): Session {
 }
 
 function stopped(ctx: Scope, action: string): LkError {
-  const message = `"${ctx.path}" has stopped and may not ${action}. End work when ctx.signal aborts.`;
+  const remedy = "End work when ctx.signal aborts.";
+  const message = `"${ctx.path}" has stopped and may not ${action}. ${remedy}`;
   return new LkError("LK_SCOPE_CLOSED", message, { outcome: "never-started" });
 }

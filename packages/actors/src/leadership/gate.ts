@@ -58,7 +58,9 @@ export class Gate {
     return Atomics.load(this.state.words, DRAINING) === 1n;
   }
 
-  /** Whoever first finds the deadline passed shuts the gate, so that all threads agree from then on. */
+  /**
+   * Whoever first finds the deadline passed shuts the gate, so that all threads agree from then on.
+   */
   remainingMs(): number {
     const { words } = this.state;
     for (let word = Atomics.load(words, DEADLINE); word !== 0n; ) {

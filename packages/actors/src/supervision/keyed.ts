@@ -114,7 +114,8 @@ export class KeyedSet implements Member, Target {
     const full = this.#tenants.size - this.#heirs >= maxActors;
     const [evicted] = full ? this.#idle.keys() : [];
     if (full && evicted === undefined) {
-      const message = `All ${maxActors} actors of "${this.#address.path}" are busy. Raise \`maxActors\`.`;
+      const set = this.#address.path;
+      const message = `All ${maxActors} actors of "${set}" are busy. Raise \`maxActors\`.`;
       return refuse(call, because("LK_TOO_MANY_ACTORS", message));
     }
     const key = path.slice(this.#address.path.length + 1);

@@ -35,7 +35,9 @@ export function addressOf(path: string, code: Code, settings: Blueprint["setting
   return { path, capacity: settings.mailboxCapacity, copies: code.url !== undefined };
 }
 
-/** An actor's lasting identity, on the main thread. It keeps calls while the actor is between lives. */
+/**
+ * An actor's lasting identity, on the main thread. It keeps calls while the actor is between lives.
+ */
 export class Slot implements Member, Target, LifeListener {
   readonly tree: Tree;
   readonly address: Address;

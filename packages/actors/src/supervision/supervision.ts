@@ -35,7 +35,9 @@ interface Ward extends Child, Lane {
   state: "unborn" | "down" | "up" | "finished";
 }
 
-/** One life of a supervisor: it starts its children in order, and keeps them running until stopped. */
+/**
+ * One life of a supervisor: it starts its children in order, and keeps them running until stopped.
+ */
 export class Supervision {
   readonly #plan: Plan;
   readonly #start: SupervisionStart;

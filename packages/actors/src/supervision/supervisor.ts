@@ -33,7 +33,9 @@ export interface Supervisor<Specs extends Children = Children> extends Listenabl
    * It stands again after the others have had their chance. Does nothing on a follower.
    */
   resign(): Promise<void>;
-  /** As `resign`, but for good, and also ends the threads. Takes about 3 × `stopTimeoutMs` at most. */
+  /**
+   * As `resign`, but for good, and also ends the threads. Takes about 3 × `stopTimeoutMs` at most.
+   */
   close(): Promise<void>;
 }
 

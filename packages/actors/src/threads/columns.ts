@@ -1,9 +1,13 @@
-// Structured clone spends most of a batch's time on each value's bookkeeping, and on writing out the
-// same keys again and again. Sorted into a few columns, 128 small calls cross in half the time.
+// Structured clone spends most of a batch's time on each value's bookkeeping, and on writing out
+// the same keys again and again. Sorted into a few columns, 128 small calls cross in half the time.
 
-/** Messages taken apart. Whatever is not a primitive or a small object of them is left to the clone. */
+/**
+ * Messages taken apart. Whatever is not a primitive or a small object of them is left to the clone.
+ */
 export interface Columns {
-  /** For each value a tag, or a short string's length, and then a number's or a shape's own entry. */
+  /**
+   * For each value a tag, or a short string's length, and then a number's or a shape's own entry.
+   */
   readonly tags: Float64Array;
   /** The short strings, end to end. */
   readonly text: string;

@@ -18,7 +18,9 @@ interface Hold {
   readonly ready: Promise<unknown>;
 }
 
-/** This thread's copy of what its actors watch. Their watches read it as any on the main thread do. */
+/**
+ * This thread's copy of what its actors watch. Their watches read it as any on the main thread do.
+ */
 export class Mirror {
   readonly #upstream: Upstream;
   readonly #replica = new Replica();

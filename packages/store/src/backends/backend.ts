@@ -28,7 +28,9 @@ export interface Proposal {
   readonly fence?: Fence | undefined;
 }
 
-/** What became of a proposal: it committed, its term was over, or the read at that index was stale. */
+/**
+ * What became of a proposal: it committed, its term was over, or the read at that index was stale.
+ */
 export type Verdict = "committed" | "fenced" | number;
 
 /** Proposals that share one commit. */

@@ -15,7 +15,9 @@ interface Database {
 
 const named = new Map<string, Database>();
 
-/** Opens a database of its own or, given a name, the one that all open stores of that name share. */
+/**
+ * Opens a database of its own or, given a name, the one that all open stores of that name share.
+ */
 export function openMemory(
   name: string,
   clock: Clock,

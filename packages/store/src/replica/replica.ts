@@ -47,7 +47,9 @@ export class Replica {
     this.#publish(watched, created, reloaded);
   }
 
-  /** Swaps in a whole new state. Watches get all of it, after a delete for each record that went. */
+  /**
+   * Swaps in a whole new state. Watches get all of it, after a delete for each record that went.
+   */
   replace(tables: Map<string, Table>, revision: number): void {
     const before = this.#tables;
     this.#tables = tables;
