@@ -14,7 +14,9 @@ describe("one TypeScript actor and plugin that import a sibling", () => {
 
   test.each([
     { how: "the tsx command", type: "module", flags: [installed("tsx/dist/cli.mjs")] },
+    { how: "the tsx command", type: undefined, flags: [installed("tsx/dist/cli.mjs")] },
     { how: "--import tsx", type: "module", flags: ["--import", "tsx"] },
+    { how: "--import tsx", type: undefined, flags: ["--import=tsx"] },
   ])("run under $how, in a package of type $type", async ({ type, flags }) => {
     const { run } = project({ ...files, "package.json": JSON.stringify({ type }) }, ["tsx"]);
     expect(await run([...flags, "src/main.ts", ...EVERYWHERE])).toEqual(GREETED);

@@ -1,7 +1,8 @@
 import btree from "sorted-btree";
 import type { Entry } from "../collection.js";
 
-const BTree = btree.default;
+// Node gives a CommonJS module whole as the default. Compilers and bundlers unwrap it.
+const BTree = btree.default ?? btree;
 const HIGH_UNIT = /[\ud800-\uffff]/;
 
 /** One collection's records, in the order of their keys' UTF-8 bytes. */
