@@ -90,6 +90,29 @@ test("a temporary child stays down after a sibling's crash, and its own leaves t
   await expect(top.children.b.ask.name()).rejects.toMatchObject({ code: "LK_ACTOR_STOPPED" });
 });
 
+test.each([5, 20])(
+  "a restart gives way when an earlier child that it needs crashes %i ms later",
+  async (laterMs) => {
+    const { clock, system, logged, happened } = await setUp();
+    const needed = logged("a");
+    const dependent = defineActor({
+      name: "dependent",
+      async init(ctx, peer: Ref<{ name(): string }>) {
+        if (clock.monotonic() > 0) await ctx.sleep(15);
+        const name = await peer.ask.name();
+        return { crash: () => ctx.fail(new Error("crashed")), name: () => name };
+      },
+    });
+    const children = { a: needed, b: child(dependent, refOf(needed)) };
+    const top = await system.supervise({ name: "top", strategy: "rest-for-one", children });
+    await top.children.b.ask.crash();
+    await happened(laterMs);
+    await top.children.a.ask.crash();
+    expect(await happened(100)).toBe("-a +a");
+    expect(await top.children.b.ask.name()).toBe("a");
+  },
+);
+
 test("restarts back off, and too many escalate to the supervisor above, and then fail", async () => {
   const { system, failing, logged, happened } = await setUp();
   const failed = record(system, "failed");

@@ -44,6 +44,8 @@ export class Supervision {
   readonly #wards: Ward[];
   #lane: Lane | undefined;
   #budget: Budget | undefined;
+  /** The child whose init a restart is waiting for. */
+  #restarting: Ward | undefined;
   /** Owns the backoff timers. */
   #scope: Scope | undefined;
   #started = false;
@@ -121,6 +123,9 @@ export class Supervision {
     ward.state = "down";
     if (!this.#active) return;
     if (ward.restart === "permanent" || (ward.restart === "transient" && exit.crashed)) {
+      // Its init may be waiting for this one, whose restart would wait for it in turn.
+      const restarting = this.#restarting;
+      if (restarting !== undefined && this.#overtaken(restarting)) void restarting.member.stop();
       void this.#inLane(ward, () => this.#restart(ward, exit.cause));
     } else {
       this.#finish(ward);
@@ -147,13 +152,24 @@ export class Supervision {
       if (delayMs > 0) await this.#scope.sleep(delayMs).catch(() => {});
       try {
         for (failed of affected.filter((ward) => ward.state === "down")) {
-          if (this.#active) await this.#startOne(failed, { cause }, false);
+          if (!this.#active || this.#overtaken(failed)) return;
+          this.#restarting = failed;
+          await this.#startOne(failed, { cause }, false);
         }
         return;
       } catch (error) {
+        if (this.#overtaken(failed)) return;
         cause = error;
+      } finally {
+        this.#restarting = undefined;
       }
     }
+  }
+
+  /** Whether a child before this one has since gone down, so that its restart will cover both. */
+  #overtaken(ward: Ward): boolean {
+    if (this.#plan.policy.strategy === "one-for-one") return false;
+    return this.#wards.slice(0, this.#wards.indexOf(ward)).some(({ state }) => state === "down");
   }
 
   #affectedBy(failed: Ward): Ward[] {
