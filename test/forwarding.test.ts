@@ -87,6 +87,23 @@ test("only a committed withdrawal means never started, and then it never does", 
   expect(await b.store.list(callRecords)).toEqual([]);
 });
 
+test("a call whose reply was discarded before its replica could read it still settles", async () => {
+  const { clock, store, node } = await startCluster();
+  const spec = { children: { probe: child(probe) } };
+  const [, follower] = [await node(spec), await node(spec)];
+  follower.link.break("hold-requests", ["tail", "lease"]);
+  const patient = follower.supervisor.children.probe.with({ timeoutMs: Infinity });
+  const errors: unknown[] = [];
+  patient.ask.echo(1).catch((error) => errors.push(error));
+  await clock.advance(0);
+  follower.isolate();
+  await clock.advance(130_000);
+  for (let n = 0; n < 1_200; n++) await store.put(guests, "filler", { name: "Ada" });
+  follower.link.heal();
+  await clock.advance(2_000);
+  expect(errors).toMatchObject([{ code: "LK_LEADER_LOST", outcome: "may-have-run" }]);
+});
+
 test("cancelling a forwarded call reaches the callee", async () => {
   const { node } = await startCluster();
   const spec = { children: { probe: child(probe) } };

@@ -1,6 +1,6 @@
 import type { Change, Store } from "@lk/store";
 import { LkError, type Outcome } from "@lk/watch";
-import { endsWithin, hasCode } from "@lk/watch/internal";
+import { endsWithin, hasCode, messageOf } from "@lk/watch/internal";
 import {
   actorStopped,
   because,
@@ -35,6 +35,7 @@ export class Forwarder implements Door {
   readonly #calls = new Map<string, Call>();
   /** Those that this replica has not taken up itself. */
   readonly #outstanding = new Set<string>();
+  readonly #withdrawing = new Set<string>();
   /** Calls made since this replica was elected, which must not overtake the outstanding ones. */
   #behind = new CallQueue();
   #sent = 0;
@@ -101,18 +102,26 @@ export class Forwarder implements Door {
       await this.#store.put(forwardedCalls, key, record);
     };
     write().catch((cause: unknown) => {
-      const { code, message } = cause as LkError;
+      const code = cause instanceof LkError ? cause.code : "LK_STORE_FAILED";
       const outcome = hasCode(cause, "LK_COMMIT_UNKNOWN") ? "may-have-run" : "never-started";
-      const what = `${describeCall(call)} could not be sent to the leader. ${message}`;
+      const what = `${describeCall(call)} could not be sent to the leader. ${messageOf(cause)}`;
       this.#take(key)?.reject(because(code, what, cause)(outcome));
     });
   }
 
   #observe({ type, key, value }: Change<CallRecord>): void {
-    if (!key.startsWith(this.#prefix) || !isAnswered(value)) return;
-    this.#settle(key, value);
-    // If this fails, the leader removes the record later.
-    if (type === "put") this.#store.delete(forwardedCalls, key).catch(() => {});
+    if (!key.startsWith(this.#prefix)) return;
+    if (isAnswered(value)) {
+      this.#settle(key, value);
+      // If this fails, the leader removes the record later.
+      if (type === "put") this.#store.delete(forwardedCalls, key).catch(() => {});
+    } else if (type === "delete" && !this.#withdrawing.has(key)) {
+      const reason = because(
+        "LK_LEADER_LOST",
+        "This replica was cut off until the reply was gone.",
+      );
+      this.#take(key)?.reject(reason("may-have-run"));
+    }
   }
 
   #settle(key: string, { state, reply }: Answered): void {
@@ -130,6 +139,7 @@ export class Forwarder implements Door {
 
   async #withdraw(key: string, reason: Reason): Promise<void> {
     let outcome: Outcome = "may-have-run";
+    this.#withdrawing.add(key);
     const withdrawing = this.#store.transact(async (tx) => {
       const record = (await tx.get(forwardedCalls, key))?.value;
       tx.delete(forwardedCalls, key);
@@ -140,6 +150,7 @@ export class Forwarder implements Door {
       else if (record !== undefined && isAnswered(record)) this.#settle(key, record);
     };
     await endsWithin(this.#tree.scope.clock, WITHDRAW_WAIT_MS, withdrawing.then(learn));
+    this.#withdrawing.delete(key);
     this.#take(key)?.reject(reason(outcome));
   }
 

@@ -1,8 +1,8 @@
-// The file that piscina loads on each thread. Its one task lasts as long as the thread.
 import { expose } from "comlink";
 import { markHostThread } from "../threads/code-checks.js";
 import { asEndpoint } from "../threads/endpoint.js";
 import type { Boot, Control } from "../threads/protocol.js";
+import { flushOutput } from "./output.js";
 import { Uplink } from "./uplink.js";
 import { keepVitals } from "./vitals.js";
 
@@ -18,9 +18,7 @@ export default function host(boot: Boot): Promise<void> {
     census: () => uplink.host.census(),
     async close() {
       uplink.link.flushAll();
-      // A worker's output goes through the main thread, and what has not got there is lost.
-      const streams = [process.stdout, process.stderr].filter((it) => it.writableLength > 0);
-      await Promise.all(streams.map((it) => new Promise((resolve) => it.write("", resolve))));
+      await flushOutput();
     },
   };
   expose(control, asEndpoint(boot.control));
