@@ -2,6 +2,7 @@
 export type { Proposal } from "./backends/backend.js";
 export { namesOf } from "./collection.js";
 export { fenced } from "./committer.js";
+export { checkKey, encodeValue, tooLarge } from "./encoding.js";
 export { Records, type Session } from "./records.js";
 export { Replica } from "./replica/replica.js";
 export { type Batch, Subscription } from "./replica/subscription.js";

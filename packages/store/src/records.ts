@@ -24,10 +24,13 @@ export interface Session {
  * term that is over rejects with `LK_FENCED`. A write cannot be cancelled.
  */
 export class Records {
+  /** The store's clock, for the times that you put in records. */
+  readonly clock: Clock;
   readonly #session: Session;
   readonly #lanes: RetryLanes;
 
   constructor(session: Session, clock: Clock) {
+    this.clock = clock;
     this.#session = session;
     this.#lanes = new RetryLanes(clock);
   }
@@ -79,7 +82,9 @@ export class Records {
   async #attempt<R>(
     work: (tx: Transaction) => R | Promise<R>,
   ): Promise<{ result: R } | { conflict: string }> {
-    const attempt = new Attempt((collection, key) => this.#session.get(collection, key));
+    const attempt = new Attempt(this.clock, (collection, key) =>
+      this.#session.get(collection, key),
+    );
     let result: R;
     try {
       // Not awaited unless it must be, so that a write is queued before `put` returns.

@@ -1,4 +1,4 @@
-import { LkError } from "@lk/watch";
+import { type Clock, LkError } from "@lk/watch";
 import { LEASES, type Proposal, type Read, type Write } from "./backends/backend.js";
 import { type Collection, type Entry, nameOf, recordId } from "./collection.js";
 import { checkKey, decodeValue, encodeValue, MAX_BYTES, tooLarge } from "./encoding.js";
@@ -8,6 +8,8 @@ const MAX_READS = 1_000;
 
 /** Reads and writes that take effect together or not at all. Valid only inside `transact`. */
 export interface Transaction {
+  /** The store's clock. */
+  readonly clock: Clock;
   /**
    * Reads a record, which the commit then checks is unchanged, or still absent. It sees this
    * transaction's own writes, as entries whose `version` is 0.
@@ -23,6 +25,7 @@ type Fetch = (collection: string, key: string) => Promise<Entry<unknown> | undef
 
 /** One run of a transaction's function: it notes what is read and gathers what is written. */
 export class Attempt implements Transaction {
+  readonly clock: Clock;
   readonly #fetch: Fetch;
   readonly #fetched = new Map<string, Promise<Entry<unknown> | undefined>>();
   readonly #reads: Read[] = [];
@@ -30,7 +33,8 @@ export class Attempt implements Transaction {
   #bytes = 0;
   #finished = false;
 
-  constructor(fetch: Fetch) {
+  constructor(clock: Clock, fetch: Fetch) {
+    this.clock = clock;
     this.#fetch = fetch;
   }
 

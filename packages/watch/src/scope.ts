@@ -235,6 +235,7 @@ function isCleanup(value: unknown): boolean {
   return Symbol.dispose in value || Symbol.asyncDispose in value;
 }
 
-function printFailure(error: unknown): void {
+/** The last resort for a failure. */
+export function printFailure(error: unknown): void {
   console.error("lk: nothing was listening for this failure:", error);
 }
