@@ -6,7 +6,9 @@ export type Work = () => Promise<void> | void;
 /** Sets one library up to do a case's work. The scope owns whatever that starts. */
 export type Contender = (scope: Scope) => Promise<Work> | Work;
 
-/** One piece of work, and the libraries that do it. The first is what the others are compared to. */
+/**
+ * One piece of work, and the libraries that do it. The first is what the others are compared to.
+ */
 export interface Case {
   readonly name: string;
   readonly title: string;

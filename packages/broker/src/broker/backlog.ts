@@ -1,0 +1,119 @@
+import type { Scope } from "@lk/watch";
+import { backoffMs } from "@lk/watch/internal";
+import { Blocked } from "./blocked.js";
+import { Delays } from "./delays.js";
+import { Entry } from "./entry.js";
+import type { Job } from "./job.js";
+import { Keys } from "./keys.js";
+import { Lanes } from "./lane.js";
+import type { Settings } from "./settings.js";
+
+/** The jobs of one enabled spell, and the rules by which they change state. It sets no timer. */
+export class Backlog {
+  readonly entries = new Map<string, Entry>();
+  readonly lanes = new Lanes();
+  readonly delays: Delays;
+  readonly blocked: Blocked;
+  readonly #scope: Scope;
+  readonly #settings: Settings;
+  readonly #keys = new Keys();
+  #arrivals = 0;
+
+  constructor(scope: Scope, settings: Settings, releases: number) {
+    this.#scope = scope;
+    this.#settings = settings;
+    this.delays = new Delays(scope.clock);
+    this.blocked = new Blocked(releases);
+  }
+
+  /** Takes in a job that is known to be new and to fit. */
+  add(job: Job): void {
+    const entry = this.#create(job);
+    const { delayMs = 0, at = -Infinity } = job;
+    if (delayMs > 0) this.delays.addAfter(entry, delayMs);
+    else if (job.at !== undefined && at > this.#scope.clock.now()) this.delays.addAt(entry, at);
+    else return this.admit(entry);
+    this.lanes.setState(entry, "waiting");
+    // It is a retry, which later jobs of its key must not overtake.
+    if (entry.attempts > 0) this.#keys.take(entry);
+  }
+
+  addBlocked(job: Job, resources: readonly string[], since: number): void {
+    const entry = this.#create(job);
+    if (this.blocked.missed(resources, since)) return this.admit(entry);
+    this.lanes.setState(entry, "blocked");
+    this.blocked.add(entry, resources);
+  }
+
+  /** Makes it ready, or pending if another has its key. */
+  admit(entry: Entry): void {
+    const free = this.#keys.take(entry);
+    this.lanes.setState(entry, free ? "ready" : "pending");
+    if (free) entry.lane.ready.push(entry);
+    else this.#keys.wait(entry);
+  }
+
+  /** Forgets a job that has been done. */
+  complete(entry: Entry): void {
+    if (this.#settings.queues.get(entry.lane.name)?.coalesce) this.#coalesceBehind(entry);
+    this.remove(entry);
+  }
+
+  retry(entry: Entry, delayMs: number | undefined): void {
+    const { maxAttempts, failedQueue, backoff } = this.#settings;
+    if (entry.attempts >= maxAttempts && entry.lane.name !== failedQueue) {
+      return this.#setAside(entry, failedQueue);
+    }
+    const waitMs = delayMs ?? backoffMs(backoff, entry.attempts, this.#scope.random);
+    if (waitMs === 0) return this.admit(entry);
+    this.lanes.setState(entry, "waiting");
+    this.delays.addAfter(entry, waitMs);
+  }
+
+  /** Forgets a job in any state, and passes its key on. */
+  remove(entry: Entry): void {
+    const { state } = entry;
+    this.lanes.setState(entry, "gone");
+    if (state === "ready") entry.lane.ready.noteGone();
+    else if (state === "pending") this.#keys.pendingBehind(entry)?.noteGone();
+    else if (state === "waiting") this.delays.noteGone();
+    else if (state === "blocked") this.blocked.remove(entry);
+    this.entries.delete(entry.job.id);
+    this.lanes.leave(entry.lane);
+    this.#passKeyOn(entry);
+  }
+
+  #create(job: Job): Entry {
+    const entry = new Entry(job, this.lanes.join(job.queue), ++this.#arrivals);
+    this.entries.set(job.id, entry);
+    return entry;
+  }
+
+  #passKeyOn(entry: Entry): void {
+    const next = this.#keys.release(entry);
+    if (next !== undefined) this.admit(next);
+  }
+
+  /** Moves an entry that is in no heap to another queue, where it holds up no key. */
+  #setAside(entry: Entry, queue: string): void {
+    this.lanes.setState(entry, "gone");
+    this.lanes.leave(entry.lane);
+    this.#passKeyOn(entry);
+    entry.lane = this.lanes.join(queue);
+    entry.key = undefined;
+    this.admit(entry);
+  }
+
+  #coalesceBehind(done: Entry): void {
+    const pending = this.#keys.pendingBehind(done);
+    const [best, ...rest] = (pending?.extract(({ lane }) => lane === done.lane) ?? []).sort(
+      (a, b) => b.priority - a.priority || b.order - a.order || b.arrival - a.arrival,
+    );
+    if (best !== undefined) pending?.push(best);
+    const queue = this.#settings.queues.get(done.lane.name)?.supersededQueue;
+    for (const entry of rest) {
+      if (queue === undefined) this.remove(entry);
+      else this.#setAside(entry, queue);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import type { Entry } from "./entry.js";
+
+const REMEMBERED_RELEASES = 10_000;
+/** Where the jobs that any release may help are filed. */
+const ANYTHING = Symbol("anything");
+
+type Resource = string | typeof ANYTHING;
+
+/** The jobs that wait for resources, and enough history to tell that one has missed its release. */
+export class Blocked {
+  readonly #byResource = new Map<Resource, Set<Entry>>();
+  readonly #needs = new Map<Entry, readonly Resource[]>();
+  /** The number of each resource's last release, oldest first. */
+  readonly #released = new Map<string, number>();
+  #releases: number;
+  /** Releases up to this number have been forgotten, so any resource may have been among them. */
+  #forgotten: number;
+
+  /** Numbers go on from `releases`, so that a mark from an earlier life counts as stale. */
+  constructor(releases: number) {
+    this.#releases = this.#forgotten = releases;
+  }
+
+  get releases(): number {
+    return this.#releases;
+  }
+
+  /** Whether one of the resources may have been released after that mark. */
+  missed(resources: readonly string[], since: number): boolean {
+    if (since < this.#forgotten) return true;
+    if (resources.length === 0) return since < this.#releases;
+    return resources.some((resource) => (this.#released.get(resource) ?? 0) > since);
+  }
+
+  add(entry: Entry, resources: readonly string[]): void {
+    const needs: Resource[] = resources.length === 0 ? [ANYTHING] : [...resources];
+    this.#needs.set(entry, needs);
+    for (const need of needs) {
+      this.#byResource.set(need, (this.#byResource.get(need) ?? new Set<Entry>()).add(entry));
+    }
+  }
+
+  remove(entry: Entry): void {
+    for (const need of this.#needs.get(entry) ?? []) {
+      const entries = this.#byResource.get(need);
+      if (entries?.delete(entry) && entries.size === 0) this.#byResource.delete(need);
+    }
+    this.#needs.delete(entry);
+  }
+
+  /** Removes and returns the jobs that the resource may help. */
+  release(resource: string): Entry[] {
+    this.#remember(resource);
+    const needs: Resource[] = [resource, ANYTHING];
+    const entries = needs.flatMap((need) => Array.from(this.#byResource.get(need) ?? []));
+    for (const entry of entries) this.remove(entry);
+    return entries;
+  }
+
+  #remember(resource: string): void {
+    this.#released.delete(resource);
+    this.#released.set(resource, ++this.#releases);
+    // Half at a time: finding the first entry of a map gets slower with each that is deleted.
+    if (this.#released.size < 2 * REMEMBERED_RELEASES) return;
+    for (const [oldest, number] of this.#released) {
+      if (this.#released.size === REMEMBERED_RELEASES) break;
+      this.#released.delete(oldest);
+      this.#forgotten = number;
+    }
+  }
+}

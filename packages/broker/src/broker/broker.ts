@@ -1,0 +1,162 @@
+import { LkError, type Scope } from "@lk/watch";
+import { checkMs, invalid } from "@lk/watch/internal";
+import { checkResources, type Delivery } from "./delivery.js";
+import { type Admission, checkJob, type Job, type JobState, noJobs, type Stats } from "./job.js";
+import { type BrokerOptions, type Settings, settingsOf } from "./settings.js";
+import { type Counters, type DequeueOptions, Spell } from "./spell.js";
+
+/**
+ * Hands jobs to consumers, at least once, from memory. It works only while it is enabled for a
+ * scope. At any other time it holds nothing and sets no timer, whatever it is offered.
+ */
+export class Broker<Payload = unknown> {
+  readonly #settings: Settings;
+  readonly #counters: Counters = { tokens: 0, releases: 0 };
+  #spell: Spell | undefined;
+
+  constructor(options: BrokerOptions = {}) {
+    this.#settings = settingsOf(options);
+  }
+
+  /**
+   * Enables it until the scope closes. Then it drops every job, and waiting consumers are rejected
+   * with `LK_BROKER_DISABLED`. It takes its clock from the scope, and can be enabled again.
+   * @throws `LK_BROKER_ENABLED` if it is enabled already.
+   */
+  enable(scope: Scope): void {
+    if (this.#live !== undefined) {
+      const message = `The broker is enabled for "${this.#live.scope.path}". Close that scope first.`;
+      throw new LkError("LK_BROKER_ENABLED", message);
+    }
+    // A scope of its own, whose timers are not an actor's turns: a turn may be waiting to dequeue.
+    const own = scope.child("broker");
+    this.#disable();
+    const spell = (this.#spell = new Spell(own, this.#settings, this.#counters));
+    // By the signal, because a task that waits to dequeue would hold up an older cleanup.
+    own.signal.addEventListener("abort", () => this.#spell === spell && this.#disable());
+  }
+
+  /** Offers a job, and says what became of it. Only a malformed one throws. */
+  enqueue(job: Job<Payload>): Admission {
+    checkJob(job);
+    const admission = this.#admission(job);
+    if (admission !== "accepted") return admission;
+    this.#spell?.backlog.add(job);
+    this.#spell?.changed();
+    return admission;
+  }
+
+  /**
+   * Offers jobs in one step, so that a waiting consumer gets the best of them. If those that are no
+   * duplicates do not all fit, none is taken.
+   */
+  enqueueAll(jobs: readonly Job<Payload>[]): Admission[] {
+    for (const job of jobs) checkJob(job);
+    const spell = this.#live;
+    if (spell === undefined) return jobs.map(() => "disabled");
+    const { entries } = spell.backlog;
+    const fresh = new Set(jobs.map(({ id }) => id).filter((id) => !entries.has(id)));
+    const fits = entries.size + fresh.size <= this.#settings.capacity;
+    const admissions = jobs.map((job): Admission => {
+      if (entries.has(job.id)) return "duplicate";
+      if (fits) spell.backlog.add(job);
+      return fits ? "accepted" : "full";
+    });
+    spell.changed();
+    return admissions;
+  }
+
+  /**
+   * Waits for the ready job of highest priority in these queues. Queues whose best jobs are equal
+   * take turns, and consumers are served in the order in which they came. Gives undefined on
+   * timeout. Rejects with `LK_BROKER_DISABLED` while disabled, or as soon as it becomes so.
+   */
+  async dequeue(
+    queues: readonly string[],
+    options: DequeueOptions = {},
+  ): Promise<Delivery<Payload> | undefined> {
+    const { timeoutMs, signal } = options;
+    if (timeoutMs !== undefined) checkMs("timeoutMs", timeoutMs);
+    signal?.throwIfAborted();
+    const delivery = this.poll(queues);
+    if (delivery !== undefined || timeoutMs === 0) return delivery;
+    return (await this.#spell?.wait(queues, options)) as Delivery<Payload> | undefined;
+  }
+
+  /** As `dequeue`, without waiting. @throws `LK_BROKER_DISABLED` */
+  poll(queues: readonly string[]): Delivery<Payload> | undefined {
+    if (!Array.isArray(queues)) throw invalid("queues", "an array of names", queues);
+    const spell = this.#live;
+    if (spell === undefined) throw disabled();
+    return spell.take(queues) as Delivery<Payload> | undefined;
+  }
+
+  /** Drops a job that no consumer has. False if one has it, or there is none. */
+  cancel(id: string): boolean {
+    const spell = this.#live;
+    const entry = spell?.backlog.entries.get(id);
+    if (entry === undefined || entry.state === "unacked") return false;
+    spell?.backlog.remove(entry);
+    spell?.changed();
+    return true;
+  }
+
+  /** A mark for `block`. Take it before looking at the resources. */
+  mark(): number {
+    return this.#live?.backlog.blocked.releases ?? 0;
+  }
+
+  /**
+   * Offers a job that is parked until one of the resources is unblocked, or any at all if the list
+   * is empty. If that has happened after the mark `since`, it is ready at once. Delays are ignored.
+   */
+  block(job: Job<Payload>, resources: readonly string[], since: number): Admission {
+    checkJob(job);
+    checkResources(resources);
+    if (!Number.isFinite(since)) throw invalid("since", "the result of mark()", since);
+    const admission = this.#admission(job);
+    if (admission !== "accepted") return admission;
+    this.#spell?.backlog.addBlocked(job, resources, since);
+    this.#spell?.changed();
+    return admission;
+  }
+
+  /** Says that a resource has room, and releases in one step all the jobs that wait for it. */
+  unblock(resource: string): void {
+    const spell = this.#live;
+    for (const entry of spell?.backlog.blocked.release(resource) ?? []) spell?.backlog.admit(entry);
+    spell?.changed();
+  }
+
+  /** The state of the job with this id, if the broker has one. */
+  stateOf(id: string): JobState | undefined {
+    return this.#live?.backlog.entries.get(id)?.state as JobState | undefined;
+  }
+
+  /** How many jobs are in each state, in one queue or in all. */
+  stats(queue?: string): Stats {
+    const lanes = this.#live?.backlog.lanes;
+    return { ...((queue === undefined ? lanes?.totals : lanes?.get(queue)?.stats) ?? noJobs()) };
+  }
+
+  get #live(): Spell | undefined {
+    return this.#spell?.scope.closed ? undefined : this.#spell;
+  }
+
+  #admission({ id }: Job): Admission {
+    const entries = this.#live?.backlog.entries;
+    if (entries === undefined) return "disabled";
+    if (entries.has(id)) return "duplicate";
+    return entries.size < this.#settings.capacity ? "accepted" : "full";
+  }
+
+  #disable(): void {
+    this.#spell?.end(disabled());
+    this.#spell = undefined;
+  }
+}
+
+function disabled(): LkError {
+  const message = "The broker is disabled. Call enable(scope), such as in a leader's init.";
+  return new LkError("LK_BROKER_DISABLED", message);
+}

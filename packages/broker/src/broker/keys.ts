@@ -1,0 +1,45 @@
+import { byUrgency, type Entry } from "./entry.js";
+import { Heap } from "./heap.js";
+
+interface KeySlot {
+  holder: Entry;
+  pending: Heap | undefined;
+}
+
+/** Gives each key to one job at a time, and keeps the others in line. */
+export class Keys {
+  readonly #slots = new Map<string, KeySlot>();
+
+  /** Gives the entry its key if that is free. True if it has it now, or needs none. */
+  take(entry: Entry): boolean {
+    if (entry.key === undefined) return true;
+    const slot = this.#slots.get(entry.key);
+    if (slot === undefined) this.#slots.set(entry.key, { holder: entry, pending: undefined });
+    return slot === undefined || slot.holder === entry;
+  }
+
+  /** Lines up an entry whose key is taken. */
+  wait(entry: Entry): void {
+    const slot = this.#slotOf(entry);
+    if (slot !== undefined) (slot.pending ??= new Heap(byUrgency)).push(entry);
+  }
+
+  /** The line behind this entry's key. */
+  pendingBehind(entry: Entry): Heap | undefined {
+    return this.#slotOf(entry)?.pending;
+  }
+
+  /** Frees the entry's key, if it has it, and returns the entry that has it now. */
+  release(entry: Entry): Entry | undefined {
+    const slot = this.#slotOf(entry);
+    if (slot?.holder !== entry) return undefined;
+    const next = slot.pending?.pop();
+    if (next === undefined) this.#slots.delete(entry.key as string);
+    else slot.holder = next;
+    return next;
+  }
+
+  #slotOf({ key }: Entry): KeySlot | undefined {
+    return key === undefined ? undefined : this.#slots.get(key);
+  }
+}

@@ -1,0 +1,26 @@
+export { Broker } from "./broker/broker.js";
+export type { Delivery } from "./broker/delivery.js";
+export type { Admission, Job, JobState, Stats } from "./broker/job.js";
+export type { BrokerOptions, QueueSettings } from "./broker/settings.js";
+export type { DequeueOptions } from "./broker/spell.js";
+export type { WorkContext } from "./context.js";
+export type { JobHandler, RunningJob } from "./queue/attempt.js";
+export type { Enqueued, JobOptions } from "./queue/enqueue.js";
+export { defineQueue, type Queue, type QueueOptions } from "./queue/queue.js";
+export type { FailedJob, JobError } from "./queue/records.js";
+export type { WorkOptions } from "./queue/worker.js";
+export {
+  type ReconcileLoop,
+  type ReconcileOptions,
+  type ReconcileResult,
+  type Reconciler,
+  reconcile,
+} from "./reconcile.js";
+export {
+  defineSchedule,
+  type Schedule,
+  type ScheduleOptions,
+  type ScheduleStatus,
+  type Tick,
+} from "./schedule/schedule.js";
+export type { When } from "./schedule/timetable.js";

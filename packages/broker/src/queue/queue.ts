@@ -1,0 +1,122 @@
+import type { Records, Transaction } from "@lk/store";
+import type { Backoff } from "@lk/watch";
+import { checkBackoff, checkCount, checkMs, checkName, invalid } from "@lk/watch/internal";
+import { RETRY_BACKOFF } from "../broker/settings.js";
+import { requireLeader, type WorkContext } from "../context.js";
+import type { JobHandler, Rules } from "./attempt.js";
+import { addJob, addJobs, type Enqueued, type JobOptions, prepare } from "./enqueue.js";
+import { type FailedJob, type QueueRecords, recordsOf } from "./records.js";
+import { startWorker, type WorkOptions } from "./worker.js";
+
+/** How a queue's jobs are retried. */
+export interface QueueOptions {
+  /** How many times a job is started before it fails for good. Default 5. */
+  readonly maxAttempts?: number;
+  /** The delay after a failed attempt. Default 1,000 ms to 300,000 ms. */
+  readonly backoff?: Partial<Backoff>;
+  /** How long one attempt may take. Default 60,000; `Infinity` means no limit. */
+  readonly timeoutMs?: number;
+}
+
+/** Jobs in the store: any replica adds them, and the leader works them. */
+export class Queue<Payload> {
+  readonly name: string;
+  readonly #records: QueueRecords<Payload>;
+  readonly #rules: Rules;
+
+  constructor(name: string, options: QueueOptions) {
+    this.name = name;
+    this.#records = recordsOf(name);
+    this.#rules = {
+      maxAttempts: checkCount("maxAttempts", options.maxAttempts ?? 5),
+      backoff: checkBackoff(options.backoff, RETRY_BACKOFF),
+      timeoutMs: checkMs("timeoutMs", options.timeoutMs ?? 60_000, 1),
+    };
+  }
+
+  /**
+   * Adds a job, and resolves once it is stored. Given a transaction instead of a store, the job is
+   * added only if that commits; await the result inside it.
+   */
+  async enqueue(
+    target: Records | Transaction,
+    payload: Payload,
+    options: JobOptions = {},
+  ): Promise<Enqueued> {
+    const job = prepare(this.name, { ...options, payload }, target.clock);
+    const add = (tx: Transaction): Promise<Enqueued> => addJob(tx, this.#records.jobs, job);
+    return await ("transact" in target ? target.transact(add) : add(target));
+  }
+
+  /**
+   * Adds many jobs, in order. If one is malformed, none is added. They take several transactions,
+   * so if the store fails midway some are: give them ids, and it is safe to call again.
+   */
+  async enqueueAll(
+    store: Records,
+    jobs: readonly (JobOptions & { readonly payload: Payload })[],
+  ): Promise<Enqueued[]> {
+    const prepared = jobs.map((job) => prepare(this.name, job, store.clock));
+    return await addJobs(store, this.#records.jobs, prepared);
+  }
+
+  /**
+   * Works the queue for as long as the actor lives, beside its turns and from the end of its init.
+   * A job is done when its handler returns, and is tried again if it throws, times out or is cut
+   * off.
+   * @throws `LK_LEADER_REQUIRED` in an actor that runs on every replica.
+   */
+  async work(
+    ctx: WorkContext,
+    handler: JobHandler<Payload>,
+    options: WorkOptions = {},
+  ): Promise<void> {
+    requireLeader(ctx, `The worker of "${this.name}"`);
+    await startWorker(ctx, this.name, this.#records, this.#rules, handler, options);
+  }
+
+  /** The jobs that have used up their attempts, by id. They stay until retried or removed. */
+  async failed(store: Records): Promise<FailedJob<Payload>[]> {
+    return (await store.list(this.#records.failed)).map(({ value }) => value);
+  }
+
+  /**
+   * Gives a failed job all its attempts again. False if there is none, or its id is in use again.
+   */
+  retry(store: Records, id: string): Promise<boolean> {
+    const { jobs, failed } = this.#records;
+    return store.transact(async (tx) => {
+      const job = (await tx.get(failed, id))?.value;
+      if (job === undefined) return false;
+      const { status } = await addJob(tx, jobs, prepare(this.name, job, tx.clock));
+      if (status === "accepted") tx.delete(failed, id);
+      return status === "accepted";
+    });
+  }
+
+  /**
+   * Removes the failed job with this id or, if there is none, the unfinished one. If that is
+   * running it goes on, but can no longer complete. False if there is neither.
+   */
+  remove(store: Records, id: string): Promise<boolean> {
+    return store.transact(async (tx) => {
+      for (const collection of [this.#records.failed, this.#records.jobs]) {
+        if ((await tx.get<unknown>(collection, id)) === undefined) continue;
+        tx.delete(collection, id);
+        return true;
+      }
+      return false;
+    });
+  }
+}
+
+/** Declares a durable queue of JSON payloads. Nothing is stored until the first job. */
+export function defineQueue<Payload>(name: string, options: QueueOptions = {}): Queue<Payload> {
+  return new Queue(checkShortName("A queue's name", name), options);
+}
+
+/** Returns a name that leaves room for lk's prefixes, and does not look like one of them. */
+export function checkShortName(what: string, name: string): string {
+  if (checkName(what, name).length <= 100 && !name.startsWith("lk.")) return name;
+  throw invalid(what, 'at most 100 characters, and not start with "lk."', name);
+}

@@ -1,0 +1,67 @@
+import { type Collection, collection } from "@lk/store";
+import { messageOf } from "@lk/watch/internal";
+
+const LONGEST_MESSAGE = 2_000;
+const LONGEST_STACK = 4_000;
+
+/** Leaves room in the record for an error, and in the transaction that moves it. */
+export const MAX_PAYLOAD_BYTES = 512 * 1024;
+
+/** What is kept of the error that ended an attempt. */
+export interface JobError {
+  readonly name: string;
+  readonly message: string;
+  readonly code?: string | undefined;
+  readonly stack?: string | undefined;
+}
+
+/** A job that has yet to finish. Its record is keyed by its id. */
+export interface JobRecord<Payload = unknown> {
+  readonly payload: Payload;
+  readonly key?: string | undefined;
+  readonly priority: number;
+  /** Its place among the jobs that one transaction made. */
+  readonly position: number;
+  /** The wall time before which it does not run, or 0. */
+  readonly dueAt: number;
+  /** Raised before the handler runs, so that it counts even if that kills the process. */
+  readonly attempts: number;
+  readonly running: boolean;
+}
+
+/** A job that has used up its attempts. */
+export interface FailedJob<Payload = unknown> {
+  readonly id: string;
+  readonly payload: Payload;
+  readonly key?: string | undefined;
+  readonly priority: number;
+  readonly attempts: number;
+  /** That of the last attempt. */
+  readonly error: JobError;
+  /** Wall time in ms. */
+  readonly failedAt: number;
+}
+
+/** Where one queue keeps its jobs. */
+export interface QueueRecords<Payload = unknown> {
+  readonly jobs: Collection<JobRecord<Payload>>;
+  readonly failed: Collection<FailedJob<Payload>>;
+}
+
+/** The collections of the queue with this name. */
+export function recordsOf<Payload>(name: string): QueueRecords<Payload> {
+  return { jobs: collection(`lk.jobs.${name}`), failed: collection(`lk.failed.${name}`) };
+}
+
+/** Anything that was thrown, as JSON of a bounded size. */
+export function jobError(thrown: unknown): JobError {
+  const { name, code, stack } = (thrown instanceof Error ? thrown : {}) as Record<string, unknown>;
+  const text = (value: unknown, longest: number): string | undefined =>
+    typeof value === "string" ? value.slice(0, longest) : undefined;
+  return {
+    name: text(name, 100) ?? "Error",
+    message: text(messageOf(thrown), LONGEST_MESSAGE) ?? "",
+    code: text(code, 100),
+    stack: text(stack, LONGEST_STACK),
+  };
+}

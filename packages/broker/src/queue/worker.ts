@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import type { Change } from "@lk/store";
+import { LkError } from "@lk/watch";
+import { checkCount, checkFunction, invalid } from "@lk/watch/internal";
+import { Broker } from "../broker/broker.js";
+import type { Delivery } from "../broker/delivery.js";
+import type { Job } from "../broker/job.js";
+import { consume, type WorkContext } from "../context.js";
+import { Attempt, type JobHandler, type JobName, type Rules, type Workplace } from "./attempt.js";
+import { JOBS_PER_TRANSACTION } from "./enqueue.js";
+import type { JobRecord, QueueRecords } from "./records.js";
+
+const STORE_RETRY_MS = 1_000;
+const STORE_OUTAGES = ["LK_STORE_UNAVAILABLE", "LK_STORE_BUSY", "LK_COMMIT_UNKNOWN", "LK_FENCED"];
+
+/** The settings of a queue's worker. */
+export interface WorkOptions {
+  /** How many jobs it runs at once. Default 1. */
+  readonly concurrency?: number;
+  /**
+   * Splits a queue by key among `count` workers, such as one for each thread. This one takes the
+   * share `index`, from 0. Without it, a queue must have one worker only.
+   */
+  readonly share?: { readonly index: number; readonly count: number };
+}
+
+/** Mirrors a queue's records in a broker, which decides what runs next, and runs that. */
+export async function startWorker<Payload>(
+  ctx: WorkContext,
+  queue: string,
+  records: QueueRecords<Payload>,
+  rules: Rules,
+  handler: JobHandler<Payload>,
+  { concurrency = 1, share = { index: 0, count: 1 } }: WorkOptions,
+): Promise<void> {
+  checkFunction("handler", handler);
+  if (checkCount("share.index", share.index, 0) >= checkCount("share.count", share.count)) {
+    throw invalid("share.index", "less than share.count", share.index);
+  }
+  const scope = ctx.child(queue);
+  const place: Workplace<Payload> = { ...records, ...rules, scope, store: ctx.store, handler };
+  // The store bounds the jobs, and counts and times the attempts.
+  const unlimited = { capacity: Infinity, maxAttempts: Infinity, ackTimeoutMs: Infinity };
+  const broker = new Broker<JobName>(unlimited);
+  const running = new Set<Attempt<Payload>>();
+  broker.enable(scope);
+  scope.signal.addEventListener("abort", () => {
+    for (const attempt of running) attempt.abort(scope.signal.reason);
+  });
+
+  consume(scope, broker, queue, concurrency, async (delivery: Delivery<JobName>) => {
+    const attempt = new Attempt(place, delivery.job.payload as JobName);
+    running.add(attempt);
+    const next = await attempt
+      .run()
+      .catch((error: unknown) => {
+        if (!(error instanceof LkError && STORE_OUTAGES.includes(error.code))) throw error;
+        return scope.clock.now() + STORE_RETRY_MS;
+      })
+      .finally(() => running.delete(attempt));
+    if (next === undefined) delivery.ack();
+    else delivery.nack({ delayMs: Math.max(0, next - scope.clock.now()) });
+  });
+
+  await ctx.watch(records.jobs, (changes, { snapshot }) => {
+    const arrivals: Job<JobName>[] = [];
+    for (const change of changes) {
+      // Every other put is this worker's own, about a job that the broker has already.
+      const isNew = snapshot || change.revision === change.createdRevision;
+      if (change.type === "delete") broker.cancel(idOf(change));
+      else if (isNew && isOurs(change, share)) arrivals.push(jobOf(queue, change));
+    }
+    broker.enqueueAll(arrivals.sort(retriesFirst));
+  });
+}
+
+function idOf({ key, createdRevision }: JobName): string {
+  return `${createdRevision}/${key}`;
+}
+
+function jobOf(queue: string, change: Change<JobRecord>): Job<JobName> {
+  const { key, priority, position, dueAt, attempts } = change.value;
+  const { createdRevision } = change;
+  const order = createdRevision * JOBS_PER_TRANSACTION + position;
+  const payload = { key: change.key, createdRevision };
+  return { id: idOf(change), queue, key, priority, order, at: dueAt, attempts, payload };
+}
+
+/** A key goes to the first job that asks. That must be the one which had it, or else the next. */
+function retriesFirst(a: Job, b: Job): number {
+  const lead = (pick: (job: Job) => number | undefined): number => (pick(b) ?? 0) - (pick(a) ?? 0);
+  return lead((job) => job.attempts) || lead((job) => job.priority) || -lead((job) => job.order);
+}
+
+function isOurs(
+  change: Change<JobRecord>,
+  { index, count }: Required<WorkOptions>["share"],
+): boolean {
+  if (count === 1) return true;
+  const digest = createHash("sha256")
+    .update(change.value.key ?? change.key)
+    .digest();
+  return digest.readUInt32BE() % count === index;
+}

@@ -1,0 +1,154 @@
+import type { Change, ValueOf, Watchable } from "@lk/store";
+import { type Backoff, LkError, type Scope } from "@lk/watch";
+import {
+  backoffMs,
+  checkBackoff,
+  checkFunction,
+  checkMs,
+  messageOf,
+  printFailure,
+} from "@lk/watch/internal";
+import { Broker } from "./broker/broker.js";
+import type { Delivery } from "./broker/delivery.js";
+import { consume, type WorkContext } from "./context.js";
+
+const QUEUE = "keys";
+
+/** What a run may ask for. */
+export interface ReconcileResult {
+  /** Runs the key again after this long, or sooner if it changes. */
+  readonly againAfterMs?: number;
+}
+
+/**
+ * Brings one key to where it should be, from the current state. The signal aborts with the actor.
+ */
+export type Reconciler = (
+  key: string,
+  run: { readonly signal: AbortSignal; readonly failures: number },
+) => ReconcileResult | void | Promise<ReconcileResult | void>;
+
+/** The settings of a reconcile loop. */
+export interface ReconcileOptions<T = unknown> {
+  /** How many keys may run at once. Default 16. */
+  readonly concurrency?: number;
+  /** The delay after a key's run has thrown. Default 100 ms to 60,000 ms. */
+  readonly backoff?: Partial<Backoff>;
+  /** How often every key runs though nothing has changed. Default 600,000; `Infinity` is never. */
+  readonly resyncMs?: number;
+  /**
+   * The key that a record concerns, such as its owner's, or undefined for none. Default: its own.
+   */
+  readonly keyOf?: (change: Change<T>) => string | undefined;
+  /** Hears each failure. Left out, the first of a key's failures in a row is printed. */
+  readonly onError?: (error: unknown, key: string) => void;
+}
+
+/** A running reconcile loop. It ends with its actor. */
+export interface ReconcileLoop {
+  /** Runs the key as if it had changed. Does nothing once the loop has ended. */
+  trigger(key: string): void;
+}
+
+/**
+ * Runs `reconciler` for every key of the collections, and again for each that changes or is
+ * deleted. A key has one run at a time, and however many changes come during it, one more follows.
+ * Runs go on beside the actor's turns, from the end of its init. One that throws is retried with
+ * backoff. Resolves once the watch is registered.
+ */
+export async function reconcile<C extends Watchable>(
+  ctx: WorkContext,
+  collections: C,
+  reconciler: Reconciler,
+  options: ReconcileOptions<ValueOf<C>> = {},
+): Promise<ReconcileLoop> {
+  const loop = new Loop(ctx.child("reconcile"), reconciler, options as ReconcileOptions);
+  await ctx.watch(collections, (changes) => loop.absorb(changes));
+  return { trigger: (key) => loop.trigger(key) };
+}
+
+class Loop {
+  readonly #scope: Scope;
+  readonly #reconciler: Reconciler;
+  readonly #options: ReconcileOptions;
+  readonly #backoff: Backoff;
+  // It holds each key once, so the store's size bounds it.
+  readonly #broker = new Broker({ capacity: Infinity, ackTimeoutMs: Infinity });
+  /** The key that each live record concerns. */
+  readonly #keys = new Map<string, string>();
+  /** The keys that have changed while running. */
+  readonly #changed = new Set<string>();
+  readonly #failures = new Map<string, number>();
+
+  constructor(scope: Scope, reconciler: Reconciler, options: ReconcileOptions) {
+    checkFunction("The reconciler", reconciler);
+    const resyncMs = checkMs("resyncMs", options.resyncMs ?? 600_000, 1);
+    this.#scope = scope;
+    this.#reconciler = reconciler;
+    this.#options = options;
+    this.#backoff = checkBackoff(options.backoff, { minMs: 100, maxMs: 60_000 });
+    this.#broker.enable(scope);
+    consume(scope, this.#broker, QUEUE, options.concurrency ?? 16, (next) => this.#run(next));
+    if (resyncMs < Infinity) scope.every(resyncMs, () => this.#resync());
+  }
+
+  absorb(changes: readonly Change[]): void {
+    const { keyOf } = this.#options;
+    for (const change of changes) {
+      const record = `${change.collection}/${change.key}`;
+      const before = this.#keys.get(record);
+      const key = keyOf === undefined ? change.key : keyOf(change);
+      if (key === undefined || change.type === "delete") this.#keys.delete(record);
+      else this.#keys.set(record, key);
+      // A record that has changed owners concerns both.
+      if (before !== undefined && before !== key) this.trigger(before);
+      if (key !== undefined) this.trigger(key);
+    }
+  }
+
+  trigger(key: string): void {
+    const state = this.#broker.stateOf(key);
+    if (state === "unacked") this.#changed.add(key);
+    if (state === "waiting") this.#broker.cancel(key);
+    this.#broker.enqueue({ id: key, queue: QUEUE });
+  }
+
+  #resync(): void {
+    for (const key of this.#keys.values()) {
+      if (!this.#failures.has(key) && this.#broker.stateOf(key) !== "unacked") this.trigger(key);
+    }
+  }
+
+  async #run(delivery: Delivery): Promise<void> {
+    const { id: key } = delivery.job;
+    const failures = this.#failures.get(key) ?? 0;
+    let delayMs: number;
+    // What changed between the delivery and now is about to be read anyway.
+    this.#changed.delete(key);
+    try {
+      const result = await this.#reconciler(key, { signal: this.#scope.signal, failures });
+      const againAfterMs = checkMs("againAfterMs", result?.againAfterMs ?? Infinity);
+      delayMs = this.#changed.has(key) ? 0 : againAfterMs;
+      this.#failures.delete(key);
+    } catch (error) {
+      if (this.#scope.closed) return;
+      // Even if it has changed, for a run that writes to its own key and then throws would spin.
+      delayMs = backoffMs(this.#backoff, failures + 1, this.#scope.random);
+      this.#failures.set(key, failures + 1);
+      this.#report(error, key, failures);
+    }
+    this.#changed.delete(key);
+    if (delayMs < Infinity) delivery.requeue({ id: key, queue: QUEUE, delayMs });
+    delivery.ack();
+  }
+
+  #report(cause: unknown, key: string, earlierFailures: number): void {
+    const { onError } = this.#options;
+    if (onError !== undefined) return onError(cause, key);
+    if (earlierFailures > 0) return;
+    const message =
+      `${this.#scope.path} failed on ${JSON.stringify(key)}, and will try again: ` +
+      `${messageOf(cause)}`;
+    printFailure(new LkError("LK_RECONCILE_FAILED", message, { cause }));
+  }
+}

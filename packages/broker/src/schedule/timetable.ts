@@ -1,0 +1,71 @@
+import { LkError } from "@lk/watch";
+import { checkCount, messageOf } from "@lk/watch/internal";
+import { Cron } from "croner";
+
+/** When a schedule ticks: by a cron expression or at an interval. */
+export type When =
+  | {
+      /** Five fields, or six with seconds first, or a name such as "@daily". */
+      readonly cron: string;
+      /** An IANA name. Default "UTC", since replicas must agree. */
+      readonly timeZone?: string;
+      readonly everyMs?: never;
+    }
+  | { readonly everyMs: number; readonly cron?: never; readonly timeZone?: never };
+
+/** The ticks of a schedule, as wall times in ms. */
+export interface Timetable {
+  /** The same for two timetables only if their ticks are. */
+  readonly rule: string;
+  /** The first tick after `time`, or Infinity. Intervals are counted from `last`. */
+  after(time: number, last: number): number;
+}
+
+/** @throws `LK_INVALID_SCHEDULE` */
+export function timetableOf({ cron, timeZone = "UTC", everyMs }: When): Timetable {
+  if ((cron === undefined) === (everyMs === undefined))
+    throw bad("Give either `cron` or `everyMs`.");
+  if (everyMs !== undefined) {
+    checkCount("everyMs", everyMs);
+    const after = (time: number, last: number): number =>
+      last + (Math.floor((time - last) / everyMs) + 1) * everyMs;
+    return { rule: `every ${everyMs} ms`, after };
+  }
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+  } catch {
+    throw bad(`"${timeZone}" is no time zone. Use an IANA name, such as "Europe/Berlin".`);
+  }
+  const pattern = parse(cron, timeZone);
+  const after = (time: number): number => pattern.nextRun(new Date(time))?.getTime() ?? Infinity;
+  if (after(0) === Infinity) throw bad(`"${cron}" names no day that exists.`);
+  return { rule: `${cron} in ${timeZone}`, after };
+}
+
+/** The last tick up to `time`, given `first`, which is one. It takes few steps after any outage. */
+export function lastTickBy(timetable: Timetable, first: number, time: number): number {
+  let [found, noneAfter] = [first, time];
+  while (timetable.after(found, first) <= time) {
+    const middle = Math.floor((found + noneAfter) / 2);
+    const tick = timetable.after(middle, first);
+    if (tick <= time) found = tick;
+    else noneAfter = middle;
+  }
+  return found;
+}
+
+function parse(cron: string, timezone: string): Cron {
+  const example = 'Write minute, hour, day, month and weekday, as in "30 2 * * 1-5".';
+  // The library would take text with a colon for a date on which to run once.
+  if (typeof cron !== "string" || cron.includes(":"))
+    throw bad(`"${cron}" is not cron. ${example}`);
+  try {
+    return new Cron(cron, { timezone });
+  } catch (error) {
+    throw bad(`"${cron}" is not cron (${messageOf(error)}). ${example}`);
+  }
+}
+
+function bad(message: string): LkError {
+  return new LkError("LK_INVALID_SCHEDULE", message);
+}
