@@ -173,7 +173,9 @@ describe("changes", () => {
 
   test("what is pending is allocated, unasked, when another stack frees it", async () => {
     const { store, allocate, read } = await startAllocator();
-    const text = `services: { web: { ports: [80:80] } }\nnetworks: { default: ${ipam("subnet: 10.9.0.0/24")} }`;
+    const text =
+      "services: { web: { ports: [80:80] } }\nnetworks: { default: " +
+      `${ipam("subnet: 10.9.0.0/24")} }`;
     await allocate(text, "old");
     expect((await allocate(text)).tasks[0]?.reason).toMatch(
       /overlaps 10.9.0.0\/24 of network old_default.*taken by service web of stack old/,

@@ -15,6 +15,7 @@ import {
   type Extended,
   type NetworkSubject,
   type ServiceSubject,
+  SPECS,
   type Subject,
   type Subjects,
   type TaskSubject,
@@ -59,12 +60,16 @@ export class AddressAllocator implements Allocator<HeldBlock> {
     }
   }
 
-  release(subject: Subject<HeldBlock>, items: readonly HeldBlock[]): void {
+  release(subject: Subject<HeldBlock>, items: readonly HeldBlock[]): string[] {
     const [pool, holders] = this.#booksOf(subject);
-    for (const { block } of items) {
+    return items.map(({ network, block }) => {
       pool.release(block);
       holders.delete(block);
-    }
+      const layouts = subject.kind === "network" ? [] : (this.#layouts.get(network) ?? []);
+      // A subnet, or an address of one that its network has given up, could help any network.
+      const atHome = layouts.some((layout) => contains(layout.block, blockOf(block)));
+      return atHome ? resourceOf(network) : SPECS;
+    });
   }
 
   prepare(kind: "network" | "service"): void {
@@ -95,7 +100,7 @@ export class AddressAllocator implements Allocator<HeldBlock> {
       const outcome = need.take();
       if ("reason" in outcome) {
         this.release(subject, taken);
-        return outcome;
+        return { ...outcome, blockedOn: [resourceOf(need.network)] };
       }
       holders.set(outcome.block, subject.key);
       taken.push({ network: need.network, block: outcome.block });
@@ -211,6 +216,10 @@ export class AddressAllocator implements Allocator<HeldBlock> {
     };
     return [{ network: key, isMetBy, take }];
   }
+}
+
+function resourceOf(network: string): string {
+  return `addresses of ${network}`;
 }
 
 // Each need of a subject is for a different subnet, or network and family, so none compete.

@@ -33,7 +33,17 @@ export interface Subjects<Item> {
 export type Trimmed<Item> = { readonly kept: Item[]; readonly dropped: Item[] };
 
 /** What a subject has gained, or why it has gained nothing. */
-export type Extended<Item> = { readonly taken: Item[] } | { readonly reason: string };
+export type Extended<Item> = { readonly taken: Item[] } | Refusal;
+
+/** Why a subject cannot have what it needs. It is tried again whenever a spec changes or goes. */
+export interface Refusal {
+  readonly reason: string;
+  /** It is also tried again when `release` names one of these resources. */
+  readonly blockedOn?: readonly string[];
+}
+
+/** The resource that every refusal is blocked on. */
+export const SPECS = "specs";
 
 /**
  * The rules for one kind of resource. It keeps its pools in memory and does no I/O: the voter
@@ -42,8 +52,8 @@ export type Extended<Item> = { readonly taken: Item[] } | { readonly reason: str
 export interface Allocator<Item> {
   /** Marks as taken what the store says a subject already has. */
   restore(subject: Subject<Item>, items: readonly Item[]): void;
-  /** Frees items that the store no longer gives to the subject. */
-  release(subject: Subject<Item>, items: readonly Item[]): void;
+  /** Frees items that the store no longer gives to the subject, and names their resources. */
+  release(subject: Subject<Item>, items: readonly Item[]): readonly string[];
   /** Called before a round's networks, and again before its services and tasks. */
   prepare(kind: "network" | "service"): void;
   /** Splits what a subject has into what still applies and what does not. It frees nothing. */

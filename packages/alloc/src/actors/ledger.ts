@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { Broker } from "@lk/broker";
 import type { Change } from "@lk/store";
+import type { Scope } from "@lk/watch";
 import {
   type Ballot,
   networks,
@@ -9,14 +11,17 @@ import {
   tasks,
   type Vote,
 } from "../stack/records.js";
-import type {
-  Allocator,
-  NetworkSubject,
-  ServiceSubject,
-  Subject,
-  Subjects,
-  TaskSubject,
+import {
+  type Allocator,
+  type NetworkSubject,
+  type ServiceSubject,
+  SPECS,
+  type Subject,
+  type Subjects,
+  type TaskSubject,
 } from "./allocator.js";
+
+const RETRIES = "retries";
 
 /** What to decide in one round, each kind in the order of its stack's spec. */
 export interface Work<Item> {
@@ -39,11 +44,17 @@ export class Ledger<Item> implements Subjects<Item> {
   readonly #servicesByNetwork = new Index<ServiceSubject<Item>>();
   /** By stack, so that one which is still being written costs nothing to pass over. */
   readonly #undecided = new Index<Subject<Item>>();
-  readonly #refused = new Set<Subject<Item>>();
-  #deleted = false;
+  /** What was refused, until something that could help is freed. It holds each subject once. */
+  readonly #refused = new Broker<Subject<Item>>({ capacity: Infinity, ackTimeoutMs: Infinity });
 
-  constructor(voter: string) {
+  constructor(scope: Scope, voter: string) {
     this.#voter = voter;
+    this.#refused.enable(scope);
+  }
+
+  /** Whether something that was refused is worth another try. */
+  get hasRetries(): boolean {
+    return this.#refused.stats().ready > 0;
   }
 
   serviceOf({ record }: TaskSubject<Item>): ServiceSubject<Item> | undefined {
@@ -67,17 +78,17 @@ export class Ledger<Item> implements Subjects<Item> {
     }
   }
 
-  /** Notes a vote that is now in the store. */
-  recordVote(subject: Subject<Item>, vote: Vote<Item>): void {
-    subject.vote = vote;
-    if (vote.approved) this.#refused.delete(subject);
-    else this.#refused.add(subject);
+  /** Parks a subject that has just been refused, until one of the resources is freed. */
+  block(subject: Subject<Item>, resources: readonly string[]): void {
+    const job = { id: jobId(subject), queue: RETRIES, payload: subject };
+    this.#refused.block(job, [SPECS, ...resources], this.#refused.mark());
   }
 
-  /**
-   * Takes what is new or changed in the stacks that are whole, with all that depends on it. Any
-   * change or delete may free something, so what was refused before comes along.
-   */
+  unblock(resources: readonly string[]): void {
+    for (const resource of resources) this.#refused.unblock(resource);
+  }
+
+  /** Takes what is new, changed or unblocked in whole stacks, with all that depends on it. */
   takeWork(): Work<Item> {
     const work = new Set<Subject<Item>>();
     const isWhole = (stack: string): boolean =>
@@ -85,12 +96,14 @@ export class Ledger<Item> implements Subjects<Item> {
     for (const stack of this.#undecided.keys().filter(isWhole)) {
       for (const subject of this.#undecided.take(stack)) work.add(subject);
     }
-    if (work.size > 0 || this.#deleted) for (const subject of this.#refused) work.add(subject);
-    this.#deleted = false;
+    for (let retry; (retry = this.#refused.poll([RETRIES])); retry.ack()) {
+      work.add(retry.job.payload as Subject<Item>);
+    }
 
     const sorted: Work<Item> = { networks: [], services: [], tasks: [] };
     // A set's iterator also visits what is added on the way.
     for (const subject of work) {
+      this.#refused.cancel(jobId(subject));
       if (!stacksOf(subject).some(isWhole)) this.#markUndecided(subject);
       else if (subject.kind === "task") sorted.tasks.push(subject);
       else if (subject.kind === "service") {
@@ -140,16 +153,13 @@ export class Ledger<Item> implements Subjects<Item> {
     if (subject) {
       known.delete(subject.key);
       this.#unlink(subject);
-      this.#refused.delete(subject);
-      pools.release(subject, subject.vote?.held ?? []);
-      this.#deleted = true;
+      this.#refused.cancel(jobId(subject));
+      this.unblock(pools.release(subject, subject.vote?.held ?? []));
     }
     if (type === "delete") return;
     known.set(found.key, found);
     this.#link(found);
-    if (!found.vote) return;
-    pools.restore(found, found.vote.held);
-    this.recordVote(found, found.vote);
+    if (found.vote) pools.restore(found, found.vote.held);
   }
 
   #link(subject: Subject<Item>): void {
@@ -158,6 +168,8 @@ export class Ledger<Item> implements Subjects<Item> {
   }
 
   #unlink(subject: Subject<Item>): void {
+    // What its spec asked for by name is no longer avoided.
+    if (subject.kind !== "task") this.unblock([SPECS]);
     for (const stack of stacksOf(subject)) this.#undecided.delete(stack, subject);
     this.#index(subject, "delete");
   }
@@ -174,6 +186,10 @@ export class Ledger<Item> implements Subjects<Item> {
   #markUndecided(subject: Subject<Item>): void {
     for (const stack of stacksOf(subject)) this.#undecided.add(stack, subject);
   }
+}
+
+function jobId({ kind, key }: Subject<unknown>): string {
+  return `${kind} ${key}`;
 }
 
 function stacksOf({ kind, record }: Subject<unknown>): string[] {

@@ -38,8 +38,9 @@ export class PortAllocator implements Allocator<HeldPorts> {
     for (const binding of unpackPorts(items)) this.#pool.hold(binding, binding.published, key);
   }
 
-  release(_subject: Subject<HeldPorts>, items: readonly HeldPorts[]): void {
+  release(_subject: Subject<HeldPorts>, items: readonly HeldPorts[]): string[] {
     for (const binding of unpackPorts(items)) this.#pool.release(binding, binding.published);
+    return items.map(({ protocol }) => protocol);
   }
 
   prepare(kind: "network" | "service"): void {
@@ -70,7 +71,7 @@ export class PortAllocator implements Allocator<HeldPorts> {
     const bindings: Binding[] = [];
     const refuse = (reason: string): Extended<HeldPorts> => {
       this.release(subject, packPorts(bindings));
-      return { reason };
+      return { reason, blockedOn: [...new Set(requests.map(({ protocol }) => protocol))] };
     };
     for (const request of narrowestFirst(requests)) {
       if (met.has(request)) continue;

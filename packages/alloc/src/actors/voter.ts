@@ -14,7 +14,7 @@ import {
   voters,
 } from "../stack/records.js";
 import type { Allocator, Subject, Subjects } from "./allocator.js";
-import { Ledger } from "./ledger.js";
+import { Ledger, type Work } from "./ledger.js";
 
 /** The arguments of an alloc actor. */
 export interface VoterArgs {
@@ -86,14 +86,20 @@ class Voter<Item> {
   constructor(ctx: ActorContext, self: Identity, rules: AllocatorClass<Item>) {
     this.#ctx = ctx;
     this.#self = self;
-    this.#ledger = new Ledger(self.name);
+    this.#ledger = new Ledger(ctx, self.name);
     this.#allocator = new rules(this.#ledger);
   }
 
   /** The first batch is the snapshot, so all of it is restored before anything is allocated. */
   async handle(changes: readonly Change<unknown>[]): Promise<void> {
     for (const change of changes) this.#ledger.absorb(change, this.#allocator);
-    const work = this.#ledger.takeWork();
+    // What one round gives up may unblock something for the next.
+    do await this.#round(this.#ledger.takeWork());
+    while (this.#ledger.hasRetries);
+    await this.#settleStacks();
+  }
+
+  async #round(work: Work<Item>): Promise<void> {
     if (work.networks.length > 0) {
       this.#allocator.prepare("network");
       await this.#trim(work.networks);
@@ -106,7 +112,6 @@ class Voter<Item> {
       await this.#extend(work.services);
       await this.#extend(work.tasks);
     }
-    await this.#settleStacks();
   }
 
   async #trim(subjects: readonly Subject<Item>[]): Promise<void> {
@@ -118,7 +123,9 @@ class Voter<Item> {
         : [];
     });
     await this.#cast(trimmed);
-    for (const { subject, dropped } of trimmed) this.#allocator.release(subject, dropped);
+    for (const { subject, dropped } of trimmed) {
+      this.#ledger.unblock(this.#allocator.release(subject, dropped));
+    }
   }
 
   async #extend(subjects: readonly Subject<Item>[]): Promise<void> {
@@ -136,9 +143,12 @@ class Voter<Item> {
   #decide(subject: Subject<Item>): Vote<Item> {
     const held = subject.vote?.held ?? [];
     const reason = this.#inheritedReason(subject);
-    const outcome = reason === undefined ? this.#allocator.extend(subject, held) : { reason };
-    if ("reason" in outcome) return { approved: false, held, reason: outcome.reason };
-    return { approved: true, held: [...held, ...outcome.taken] };
+    // It needs no blocking of its own: it is tried again along with what it depends on.
+    if (reason !== undefined) return { approved: false, held, reason };
+    const outcome = this.#allocator.extend(subject, held);
+    if ("taken" in outcome) return { approved: true, held: [...held, ...outcome.taken] };
+    this.#ledger.block(subject, outcome.blockedOn ?? []);
+    return { approved: false, held, reason: outcome.reason };
   }
 
   /** A task needs its service, and a service its networks. */
@@ -171,7 +181,7 @@ class Voter<Item> {
         },
       })),
     );
-    for (const { subject, vote } of ballots) this.#ledger.recordVote(subject, vote);
+    for (const { subject, vote } of ballots) subject.vote = vote;
   }
 
   async #settleStacks(): Promise<void> {
