@@ -1,0 +1,27 @@
+export { addressActor, allocActors, portActor } from "./actors/actors.js";
+export type { VoterArgs } from "./actors/voter.js";
+export {
+  type ComposeOptions,
+  type ComposeStack,
+  parseCompose,
+  readCompose,
+} from "./compose/read.js";
+export { type AddressCursor, AddressPool } from "./pools/address-pool.js";
+export { PortPool, type PortRange, type PortSpace, type Protocol } from "./pools/port-pool.js";
+export { type AppliedStack, applyStack, removeStack } from "./stack/apply.js";
+export {
+  type NetworkReport,
+  type PortReport,
+  readStack,
+  type ServiceReport,
+  type StackReport,
+  type TaskReport,
+} from "./stack/report.js";
+export type {
+  AttachmentSpec,
+  NetworkSpec,
+  PortSpec,
+  ServiceSpec,
+  StackSpec,
+  SubnetSpec,
+} from "./stack/spec.js";
