@@ -67,6 +67,8 @@ describe.each(placements)("$where", ({ threads }) => {
     await using store = await openStore("memory:");
     await using system = await testSystem({ store, threads });
     const refs = [await system.spawn(probe), await system.spawn(probe)];
+    // On a thread, the one that watches reads its own copy, and the other asks the main thread.
+    await refs[0]?.ask.follow();
     await Promise.all(
       refs.flatMap((ref) => Array.from({ length: 50 }, () => ref.ask.increment("n"))),
     );

@@ -16,6 +16,8 @@ export interface Upstream {
 interface Hold {
   watches: number;
   readonly ready: Promise<unknown>;
+  /** Set once the feed has begun. */
+  live?: boolean;
 }
 
 /**
@@ -33,6 +35,14 @@ export class Mirror {
     this.#upstream = upstream;
   }
 
+  /**
+   * The replica, if it has this collection. It is then as good to read as the main thread's: a
+   * change arrives before any call or reply that could depend on it.
+   */
+  holding(collection: string): Replica | undefined {
+    return this.#collections.get(collection)?.live ? this.#replica : undefined;
+  }
+
   watchStore(reader: FeedReader, names: readonly string[]): PendingFeed<Batch> {
     let subscription: Subscription | undefined;
     let closed = false;
@@ -41,7 +51,9 @@ export class Mirror {
     );
     return {
       ready: Promise.all(holds).then(() => {
-        if (!closed) subscription = new Subscription(this.#replica, reader, names);
+        if (closed) return;
+        for (const name of names) (this.#collections.get(name) as Hold).live = true;
+        subscription = new Subscription(this.#replica, reader, names);
       }),
       take: () => subscription?.take(),
       close: () => {

@@ -32,8 +32,14 @@ export class Uplink implements Surroundings, Exchange {
   #returned = 0;
 
   readonly hub: Hub = {
-    get: (...args) => this.#request<Entry<unknown> | undefined>("get", args).then(deepFreeze),
-    list: async (...args) => (await this.#request<Entry<unknown>[]>("list", args)).map(deepFreeze),
+    get: async (collection, key) => {
+      const here = this.#mirror.holding(collection);
+      if (here !== undefined) return here.get(collection, key);
+      return deepFreeze(await this.#request<Entry<unknown> | undefined>("get", [collection, key]));
+    },
+    list: async (collection, prefix) =>
+      this.#mirror.holding(collection)?.list(collection, prefix) ??
+      (await this.#request<Entry<unknown>[]>("list", [collection, prefix])).map(deepFreeze),
     commit: (...args) => this.#request("commit", args),
     spawn: (...args) => this.#request("spawn", args),
     join: (...args) => this.#request("join", args),
