@@ -1,0 +1,83 @@
+import type { Records, Transaction } from "@lk/store";
+import { collectionsOf, type FleetCollections, type ServerRecord } from "./records.js";
+import type { Roster } from "./roster.js";
+
+/** The fields that a request puts on a server, cleared. */
+export const UNCLAIMED = { requestId: undefined, metadata: undefined, reservedUntil: undefined };
+
+/** The servers, inside one transaction. */
+export interface ServerTransaction {
+  readonly tx: Transaction;
+  readonly get: (id: string) => Promise<ServerRecord | undefined>;
+  /** The server that the request has. */
+  readonly heldBy: (requestId: string) => Promise<ServerRecord | undefined>;
+  /** Writes the server with these changes, and keeps the record of its request in step. */
+  readonly put: (server: ServerRecord, changes: Partial<ServerRecord>) => ServerRecord;
+}
+
+/** The one way in which a server's record is changed: by a transaction that has read it. */
+export class Books {
+  readonly collections: FleetCollections;
+  readonly #store: Records;
+  readonly #roster: Roster;
+
+  constructor(fleet: string, store: Records, roster: Roster) {
+    this.collections = collectionsOf(fleet);
+    this.#store = store;
+    this.#roster = roster;
+  }
+
+  /** Once it has committed, the roster knows what it read and wrote, however far the watch lags. */
+  async transact<R>(work: (servers: ServerTransaction) => Promise<R>): Promise<R> {
+    const { servers, requests } = this.collections;
+    let seen = new Map<string, ServerRecord | undefined>();
+    const result = await this.#store.transact((tx) => {
+      seen = new Map();
+      const get: ServerTransaction["get"] = async (id) => {
+        const server = (await tx.get(servers, id))?.value;
+        seen.set(id, server);
+        return server;
+      };
+      return work({
+        tx,
+        get,
+        async heldBy(requestId) {
+          const id = (await tx.get(requests, requestId))?.value;
+          return id === undefined ? undefined : await get(id);
+        },
+        put(before, changes) {
+          const after = { ...before, ...changes, writes: before.writes + 1 };
+          tx.put(servers, after.id, after);
+          if (before.requestId !== after.requestId) {
+            if (before.requestId !== undefined) tx.delete(requests, before.requestId);
+            if (after.requestId !== undefined) tx.put(requests, after.requestId, after.id);
+          }
+          seen.set(after.id, after);
+          return after;
+        },
+      });
+    });
+    for (const [id, server] of seen) {
+      if (server === undefined) this.#roster.forget(id);
+      else this.#roster.learn(server);
+    }
+    return result;
+  }
+
+  /** Changes one server as `decide` says, from its current record. True if it did. */
+  change(
+    id: string,
+    decide: (server: ServerRecord) => Partial<ServerRecord> | false,
+  ): Promise<boolean> {
+    return this.transact(async ({ get, put }) => {
+      const server = await get(id);
+      const changes = server && decide(server);
+      return Boolean(server && changes && put(server, changes));
+    });
+  }
+}
+
+/** The record of a server that has never been written. */
+export function blankServer(id: string, generation: number): ServerRecord {
+  return { id, state: "starting", generation, labels: {}, details: undefined, writes: 0 };
+}

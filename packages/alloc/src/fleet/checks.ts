@@ -1,0 +1,53 @@
+import { inspect } from "node:util";
+import { LkError } from "@lk/watch";
+import type { Amount, Autoscale, Labels, UpdateStrategy } from "./records.js";
+
+const MAX_SERVERS = 100_000;
+
+/** Throws unless `ok`. `expected` completes "… must be". */
+export function demand(ok: boolean, name: string, expected: string, value: unknown): asserts ok {
+  if (ok) return;
+  const shown = inspect(value, { depth: 1, maxStringLength: 60, breakLength: Infinity });
+  throw new LkError("LK_INVALID_ARGUMENT", `${name} must be ${expected}, but is ${shown}.`);
+}
+
+export function checkServers(name: string, count: number, least = 0): number {
+  const ok = Number.isInteger(count) && count >= least && count <= MAX_SERVERS;
+  demand(ok, name, `a whole number from ${least} to ${MAX_SERVERS}`, count);
+  return count;
+}
+
+export function checkDuration(name: string, ms: number, least = 1): number {
+  demand(Number.isFinite(ms) && ms >= least, name, `${least} ms or more, and finite`, ms);
+  return ms;
+}
+
+export function checkLabels(name: string, labels: Labels): Labels {
+  const isObject = typeof labels === "object" && labels !== null && !Array.isArray(labels);
+  const ok = isObject && Object.values(labels).every((value) => typeof value === "string");
+  demand(ok, name, "an object of strings", labels);
+  return labels;
+}
+
+export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
+  if (strategy?.type === "recreate") return { type: "recreate" };
+  demand(strategy?.type === "rolling", "strategy.type", '"rolling" or "recreate"', strategy);
+  const { surge = "25%", unavailable = "25%" } = strategy;
+  checkAmount("surge", surge, 0, 100);
+  checkAmount("unavailable", unavailable, 0, 100);
+  return { type: "rolling", surge, unavailable };
+}
+
+export function checkAutoscale({ buffer, min = 1, max }: Autoscale): Autoscale {
+  checkAmount("buffer", buffer, 1, 99);
+  // A share of no servers is none, so such a fleet would never grow.
+  checkServers("min", min, typeof buffer === "string" ? 1 : 0);
+  return { buffer, min, max: checkServers("max", max, min) };
+}
+
+function checkAmount(name: string, amount: Amount, least: number, mostPercent: number): void {
+  if (typeof amount === "number") return void checkServers(name, amount, least);
+  const percent = /^\d+%$/.test(amount) ? Number.parseInt(amount, 10) : Number.NaN;
+  const expected = `a number, or "${least}%" to "${mostPercent}%"`;
+  demand(percent >= least && percent <= mostPercent, name, expected, amount);
+}

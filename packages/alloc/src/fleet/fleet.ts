@@ -1,0 +1,113 @@
+import { type Actor, type ActorContext, defineActor } from "@lk/actors";
+import { reconcile } from "@lk/broker";
+import { Books } from "./books.js";
+import { checkServers, checkStrategy } from "./checks.js";
+import { Counter } from "./counter.js";
+import { Keeper } from "./keeper.js";
+import { type FleetMethods, methodsOf } from "./methods.js";
+import { type FleetRecord, fleets } from "./records.js";
+import { Roster } from "./roster.js";
+import { type FleetDefinition, type Settings, settingsOf } from "./settings.js";
+import { Sizer } from "./sizer.js";
+
+/**
+ * The chore of looking for orphans. The other, sizing, goes by the fleet's name, which has no
+ * space.
+ */
+const SWEEP = "the sweep";
+const PRINT_EVERY_MS = 60_000;
+/** Besides those that are starting: so that slow starts do not hold up deadlines and checks. */
+const OTHER_SERVERS_AT_ONCE = 64;
+
+/** A fleet's first values. Once it has run, those in the store hold. */
+export interface FleetArgs<Template> {
+  /** How many servers it has, those that are handed out included. */
+  readonly replicas: number;
+  /** JSON for the driver's `create`. */
+  readonly template?: Template;
+}
+
+/**
+ * Declares a warm pool of servers, as an actor to run under a leader. A server is destroyed only
+ * after `shutdown` is committed to its record, which no scaling or update can do to one that is
+ * handed out. Stopping the actor destroys nothing.
+ */
+export function defineFleet<Template = unknown, Details = unknown>(
+  definition: FleetDefinition<Template, Details>,
+): Actor<FleetArgs<Template>, FleetMethods<Template, Details>> {
+  const settings = settingsOf(definition as FleetDefinition);
+  return defineActor({
+    name: settings.name,
+    ...("url" in definition && { url: definition.url }),
+    init: (ctx, args: FleetArgs<Template>) => startFleet<Template, Details>(ctx, settings, args),
+  });
+}
+
+async function startFleet<Template, Details>(
+  ctx: ActorContext,
+  settings: Settings,
+  args: FleetArgs<Template>,
+): Promise<FleetMethods<Template, Details>> {
+  const { name, placement, backoff } = settings;
+  const first: FleetRecord = {
+    size: checkServers("replicas", args?.replicas),
+    template: args.template,
+    generation: 1,
+    strategy: checkStrategy({ type: "rolling" }),
+  };
+  await ctx.store.transact(
+    async (tx) => (await tx.get(fleets, name)) ?? tx.put(fleets, name, first),
+  );
+
+  const onError = settings.onError ?? printer(ctx);
+  const roster = new Roster(() => {
+    counter.serveWaiters();
+    chores.trigger(name);
+  });
+  const books = new Books(name, ctx.store, roster);
+  const counter = new Counter(ctx.child("requests"), books, roster, placement);
+  const sizer = new Sizer(ctx, settings, books, roster);
+  const keeper = new Keeper(ctx, settings, books, {
+    created: (succeeded) => sizer.noteCreate(succeeded),
+    failed: onError,
+  });
+  const { servers } = books.collections;
+
+  // Snapshots are handled in the order of their watches, so the roster is whole before any chore.
+  await ctx.watch(servers, (changes, { snapshot }) => {
+    for (const { type, key, value } of changes) {
+      if (type === "delete") roster.forget(key);
+      else roster.learn(value);
+      if (value.state === "shutdown" || value.state === "unhealthy") keeper.interrupt(key);
+    }
+    if (snapshot) chores.trigger(SWEEP);
+  });
+  const chores = await reconcile(
+    ctx,
+    fleets,
+    (key) => (key === SWEEP ? keeper.sweep() : sizer.step()),
+    {
+      keyOf: ({ key }) => (key === name ? key : undefined),
+      concurrency: 2,
+      backoff,
+      onError,
+    },
+  );
+  const concurrency = settings.concurrency + OTHER_SERVERS_AT_ONCE;
+  await reconcile(ctx, servers, (id) => keeper.tend(id), {
+    keyOf: ({ key, value }) => (keeper.needsTending(value) ? key : undefined),
+    concurrency,
+    backoff,
+    onError,
+  });
+  return methodsOf(ctx, name, { books, roster, counter });
+}
+
+function printer(ctx: ActorContext): (error: unknown) => void {
+  let printedAt = -Infinity;
+  return (error) => {
+    if (ctx.clock.monotonic() < printedAt + PRINT_EVERY_MS) return;
+    printedAt = ctx.clock.monotonic();
+    console.error(`lk: the fleet "${ctx.path}" has no onError, and will try again after:`, error);
+  };
+}

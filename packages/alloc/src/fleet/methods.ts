@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from "node:util";
+import { type ActorContext, reentrant } from "@lk/actors";
+import { LkError } from "@lk/watch";
+import { type Books, UNCLAIMED } from "./books.js";
+import { checkAutoscale, checkServers, checkStrategy } from "./checks.js";
+import type { AllocateRequest, Counter } from "./counter.js";
+import { markUnhealthy } from "./keeper.js";
+import { desiredSize } from "./plan.js";
+import {
+  type Autoscale,
+  describe,
+  type FleetRecord,
+  fleets,
+  type Server,
+  type ServerState,
+  type UpdateStrategy,
+} from "./records.js";
+import type { Roster } from "./roster.js";
+
+const STATES = ["starting", "ready", "reserved", "allocated", "unhealthy", "shutdown"] as const;
+
+/** How a fleet stands: how many servers it wants, and how many it has in each state. */
+export interface FleetStatus extends Readonly<Record<ServerState, number>> {
+  readonly desired: number;
+  /** That of the current template. */
+  readonly generation: number;
+}
+
+/** A fleet's methods. They run side by side, and each resolves once its change is committed. */
+export interface FleetMethods<Template, Details> {
+  /** Hands out a ready server. @throws `LK_FLEET_EXHAUSTED` if there is none, after `waitMs`. */
+  allocate(request: AllocateRequest): Promise<Server<Details>>;
+  /** Makes a reservation last until release. @throws `LK_RESERVATION_EXPIRED` */
+  confirm(requestId: string): Promise<Server<Details>>;
+  /**
+   * Has a server that was handed out destroyed and replaced. False if nobody has it or, when
+   * `requestId` is given, if somebody else has.
+   */
+  release(id: string, requestId?: string): Promise<boolean>;
+  /** Has a server replaced. If it is allocated, it is destroyed only once released. */
+  markUnhealthy(id: string): Promise<boolean>;
+  /** Sets the number of servers, and turns autoscaling off. */
+  scale(replicas: number): Promise<void>;
+  autoscale(policy: Autoscale): Promise<void>;
+  /** Replaces the spare servers with ones from this template, if it differs. Default: rolling. */
+  update(template: Template, strategy?: UpdateStrategy): Promise<void>;
+  status(): Promise<FleetStatus>;
+  servers(): Server<Details>[];
+}
+
+/** The methods of the fleet with this name. */
+export function methodsOf<Template, Details>(
+  ctx: ActorContext,
+  name: string,
+  { books, roster, counter }: { books: Books; roster: Roster; counter: Counter },
+): FleetMethods<Template, Details> {
+  const amend = (changes: (fleet: FleetRecord) => Partial<FleetRecord>): Promise<void> =>
+    ctx.store.transact(async (tx) => {
+      const fleet = (await tx.get(fleets, name))?.value as FleetRecord;
+      tx.put(fleets, name, { ...fleet, ...changes(fleet) });
+    });
+  const methods: FleetMethods<Template, Details> = {
+    allocate: async (request) => describe(await counter.allocate(request, () => ctx.callSignal)),
+    confirm: (requestId) =>
+      books.transact(async ({ heldBy, put }) => {
+        const held = await heldBy(requestId);
+        if (held === undefined) throw expired(requestId);
+        const confirmed = { state: "allocated", reservedUntil: undefined } as const;
+        return describe(held.state === "reserved" ? put(held, confirmed) : held);
+      }),
+    release: (id, requestId) =>
+      books.change(id, ({ requestId: holder }) => {
+        const isTheirs = holder !== undefined && holder === (requestId ?? holder);
+        return isTheirs && { state: "shutdown", ...UNCLAIMED };
+      }),
+    markUnhealthy: (id) => markUnhealthy(books, id),
+    scale: (replicas) => amend(() => ({ size: checkServers("replicas", replicas) })),
+    autoscale: (policy) => amend(() => ({ size: checkAutoscale(policy) })),
+    update: (template, strategy = { type: "rolling" }) =>
+      amend((fleet) => ({
+        template,
+        strategy: checkStrategy(strategy),
+        generation: fleet.generation + (isDeepStrictEqual(template, fleet.template) ? 0 : 1),
+      })),
+    async status() {
+      const fleet = (await ctx.store.get(fleets, name))?.value as FleetRecord;
+      const entries = STATES.map((state) => [state, roster.count(state)]);
+      const counts = Object.fromEntries(entries) as Record<ServerState, number>;
+      const desired = desiredSize(fleet, counts.allocated + counts.reserved);
+      return { desired, generation: fleet.generation, ...counts };
+    },
+    servers: () => roster.list().map((server) => describe(server)),
+  };
+  for (const method of Object.values(methods)) reentrant(method as () => unknown);
+  return methods;
+}
+
+function expired(requestId: string): LkError {
+  const message = `The request ${JSON.stringify(requestId)} has no server. Allocate again.`;
+  return new LkError("LK_RESERVATION_EXPIRED", message);
+}

@@ -1,0 +1,51 @@
+import type { Amount, FleetRecord } from "./records.js";
+
+/** A fleet's servers, as far as they bear on its size. "Old" ones have an earlier template. */
+export interface Counts {
+  /** Reserved or allocated, of any template. */
+  readonly held: number;
+  readonly starting: number;
+  readonly ready: number;
+  readonly oldReady: number;
+}
+
+/** How many servers to add, and how many of each kind to shut down. */
+export interface Step {
+  readonly create: number;
+  readonly retireSpare: number;
+  readonly retireOld: number;
+}
+
+/** How many servers the fleet should have, those that are handed out included. */
+export function desiredSize({ size }: FleetRecord, held: number): number {
+  if (typeof size === "number") return size;
+  const { buffer, min = 1, max } = size;
+  const wanted =
+    typeof buffer === "number"
+      ? held + buffer
+      : Math.ceil((held * 100) / (100 - Number.parseInt(buffer, 10)));
+  return Math.min(Math.max(wanted, min), max);
+}
+
+/**
+ * The next step towards the fleet's spec. Servers that are handed out count first, and all stay.
+ */
+export function nextStep(fleet: FleetRecord, { held, starting, ready, oldReady }: Counts): Step {
+  const wanted = Math.max(0, desiredSize(fleet, held) - held);
+  const spare = starting + ready;
+  const lacking = Math.max(0, wanted - spare);
+  const retireSpare = Math.max(0, spare - wanted);
+  const { strategy } = fleet;
+  if (strategy.type === "recreate") return { create: lacking, retireSpare, retireOld: oldReady };
+  const unavailable = Math.floor(shareOf(strategy.unavailable ?? 0, wanted));
+  // With neither allowed, nothing could ever be replaced.
+  const surge = Math.ceil(shareOf(strategy.surge ?? 0, wanted)) || (unavailable > 0 ? 0 : 1);
+  const dispensable = oldReady + Math.min(ready, wanted) - Math.max(0, wanted - unavailable);
+  const retireOld = Math.max(0, Math.min(oldReady, dispensable));
+  const room = wanted + surge - spare - (oldReady - retireOld);
+  return { create: Math.max(0, Math.min(lacking, room)), retireSpare, retireOld };
+}
+
+function shareOf(amount: Amount, whole: number): number {
+  return typeof amount === "number" ? amount : (whole * Number.parseInt(amount, 10)) / 100;
+}

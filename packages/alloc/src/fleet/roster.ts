@@ -1,0 +1,115 @@
+import type { Labels, ServerRecord, ServerState } from "./records.js";
+
+/**
+ * "packed" fills the busiest node first, so that others can be let go; "distributed" spreads out.
+ */
+export type Placement = "packed" | "distributed";
+
+/** The servers on one machine. */
+interface Node {
+  /** Those that are ready and that no request has picked, oldest first. */
+  readonly free: Map<string, ServerRecord>;
+  /** How many are handed out or picked. */
+  busy: number;
+}
+
+/**
+ * The fleet's servers as this actor last knew them. It may be out of date, so it only ever
+ * suggests: every change is decided by a transaction on the record itself.
+ */
+export class Roster {
+  readonly #servers = new Map<string, ServerRecord>();
+  readonly #nodes = new Map<string | undefined, Node>();
+  /** By state, and then by generation. */
+  readonly #counts = new Map<ServerState, Map<number, number>>();
+  /** Ready servers whose allocation is being committed. */
+  readonly #picked = new Set<string>();
+  readonly #onChange: () => void;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  list(): ServerRecord[] {
+    return Array.from(this.#servers.values());
+  }
+
+  count(state: ServerState, generation?: number): number {
+    const counts = this.#counts.get(state);
+    if (generation !== undefined) return counts?.get(generation) ?? 0;
+    return Array.from(counts?.values() ?? []).reduce((sum, count) => sum + count, 0);
+  }
+
+  /** Takes note of a record, from the watch or from a transaction, unless a later one is known. */
+  learn(server: ServerRecord): void {
+    const known = this.#servers.get(server.id);
+    if (known !== undefined && known.writes >= server.writes) return;
+    this.#reindex(server.id, () => this.#servers.set(server.id, server));
+    this.#onChange();
+  }
+
+  forget(id: string): void {
+    this.#reindex(id, () => this.#servers.delete(id));
+    this.#onChange();
+  }
+
+  /** Sets aside a ready server that matches the first selector that any does, until `unpick`. */
+  pick(selectors: readonly Labels[], placement: Placement): string | undefined {
+    const nodes = this.#ranked(placement);
+    for (const selector of selectors) {
+      const wanted = Object.entries(selector);
+      for (const { free } of nodes) {
+        for (const { id, labels } of free.values()) {
+          if (!wanted.every(([name, value]) => labels[name] === value)) continue;
+          this.#reindex(id, () => this.#picked.add(id));
+          return id;
+        }
+      }
+    }
+    return undefined;
+  }
+
+  unpick(id: string): void {
+    this.#reindex(id, () => this.#picked.delete(id));
+    this.#onChange();
+  }
+
+  /** Ready servers in the order in which to give them up: from the node that would be used last. */
+  expendable(placement: Placement): ServerRecord[] {
+    const nodes = this.#ranked(placement);
+    if (placement === "packed") return nodes.reverse().flatMap(({ free }) => [...free.values()]);
+    // From the top of every pile in turn, so that what is left stays level.
+    const heights = nodes.flatMap(({ free, busy }) =>
+      Array.from(free.values(), (server, index) => ({ server, height: busy + index })),
+    );
+    return heights.sort((a, b) => b.height - a.height).map(({ server }) => server);
+  }
+
+  #ranked(placement: Placement): Node[] {
+    const sign = placement === "packed" ? -1 : 1;
+    const nodes = Array.from(this.#nodes.values()).filter(({ free }) => free.size > 0);
+    return nodes.sort((a, b) => sign * (a.busy - b.busy) || b.free.size - a.free.size);
+  }
+
+  #reindex(id: string, change: () => unknown): void {
+    this.#index(id, -1);
+    change();
+    this.#index(id, 1);
+  }
+
+  #index(id: string, sign: 1 | -1): void {
+    const server = this.#servers.get(id);
+    if (server === undefined) return;
+    const { state, generation } = server;
+    const counts = this.#counts.get(state) ?? new Map<number, number>();
+    this.#counts.set(state, counts.set(generation, (counts.get(generation) ?? 0) + sign));
+    if (counts.get(generation) === 0) counts.delete(generation);
+    if (state !== "ready" && state !== "reserved" && state !== "allocated") return;
+    const node = this.#nodes.get(server.node) ?? { free: new Map(), busy: 0 };
+    if (state !== "ready" || this.#picked.has(id)) node.busy += sign;
+    else if (sign > 0) node.free.set(id, server);
+    else node.free.delete(id);
+    if (node.busy + node.free.size > 0) this.#nodes.set(server.node, node);
+    else this.#nodes.delete(server.node);
+  }
+}
