@@ -68,6 +68,9 @@ importers:
       '@lk/actors':
         specifier: workspace:*
         version: link:../packages/actors
+      '@lk/alloc':
+        specifier: workspace:*
+        version: link:../packages/alloc
       '@lk/broker':
         specifier: workspace:*
         version: link:../packages/broker

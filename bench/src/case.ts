@@ -1,7 +1,12 @@
 import type { Scope } from "@lk/watch";
 
 /** Does one round of a case's work, and throws if the result is wrong. */
-export type Work = () => Promise<void> | void;
+export interface Work {
+  /** Gives how many units it did, if that is not the case's `perRound`. */
+  (): Promise<number | void> | number | void;
+  /** Runs before each round, off the clock. */
+  readonly prepare?: () => Promise<void>;
+}
 
 /** Sets one library up to do a case's work. The scope owns whatever that starts. */
 export type Contender = (scope: Scope) => Promise<Work> | Work;
@@ -15,6 +20,8 @@ export interface Case {
   /** What is counted, and how many of them one round does. */
   readonly unit: string;
   readonly perRound: number;
+  /** How many samples count. Default 9, and fewer where a round is long. */
+  readonly samples?: number;
   readonly contenders: Readonly<Record<string, Contender>>;
 }
 

@@ -2,6 +2,7 @@ import type { Case } from "./case.js";
 import { askCase } from "./cases/ask.js";
 import { brokerCase } from "./cases/broker.js";
 import { fanoutCase } from "./cases/fanout.js";
+import { fleetCases } from "./cases/fleet.js";
 
 /** Every case, in the order in which they run. */
-export const cases: readonly Case[] = [askCase, fanoutCase, brokerCase];
+export const cases: readonly Case[] = [askCase, fanoutCase, brokerCase, ...fleetCases];

@@ -18,8 +18,13 @@ const work = await contender(scope);
 for await (const [request] of requests) {
   if (request === "end") break;
   const bench = new Bench({ time: SAMPLE_MS, iterations: 1, warmup: false, throws: true });
-  const [task] = await bench.add(contenderName, async () => await work()).run();
+  let units = chosen.perRound;
+  const round = async (): Promise<void> => {
+    units = (await work()) ?? units;
+  };
+  bench.add(contenderName, round, { async: true, beforeEach: async () => await work.prepare?.() });
+  const [task] = await bench.run();
   if (task?.result.state !== "completed") throw new Error("The sample did not complete.");
-  process.send?.((chosen.perRound * 1_000) / task.result.latency.mean);
+  process.send?.((units * 1_000) / task.result.latency.mean);
 }
 process.disconnect();

@@ -2,9 +2,6 @@ import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import type { Case } from "./case.js";
 
-const WARM_UPS = 2;
-const SAMPLES = 9;
-
 /** One contender's rates, in units a second. */
 export interface Result {
   readonly contender: string;
@@ -21,7 +18,9 @@ export async function measure(chosen: Case, onProgress: () => void): Promise<Res
     return { contender, process, exit: once(process, "exit"), rates: [] as number[] };
   });
   try {
-    for (let round = -WARM_UPS; round < SAMPLES; round++) {
+    const { samples = 9 } = chosen;
+    // The rounds below zero warm up.
+    for (let round = -Math.ceil(samples / 5); round < samples; round++) {
       for (const { contender, process, rates } of runs) {
         const rate = await sample(contender, process);
         if (round >= 0) rates.push(rate);
