@@ -1,5 +1,5 @@
 export { addressActor, allocActors, portActor } from "./actors/actors.js";
-export type { VoterArgs } from "./actors/voter.js";
+export { defineVoter, type VoteRequest, type VoterDefinition } from "./actors/custom-voter.js";
 export {
   type ComposeOptions,
   type ComposeStack,
@@ -9,6 +9,7 @@ export {
 export { type AddressCursor, AddressPool } from "./pools/address-pool.js";
 export { PortPool, type PortRange, type PortSpace, type Protocol } from "./pools/port-pool.js";
 export { type AppliedStack, applyStack, removeStack } from "./stack/apply.js";
+export { listVoters, unregisterVoter } from "./stack/registry.js";
 export {
   type NetworkReport,
   type PortReport,

@@ -1,4 +1,4 @@
-import { applyStack, readStack, removeStack, type StackReport } from "@lk/alloc";
+import { applyStack, parseCompose, readStack, removeStack, type StackReport } from "@lk/alloc";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { holders, lost, startAllocator } from "./harness.ts";
@@ -177,9 +177,12 @@ describe("changes", () => {
       "services: { web: { ports: [80:80] } }\nnetworks: { default: " +
       `${ipam("subnet: 10.9.0.0/24")} }`;
     await allocate(text, "old");
-    expect((await allocate(text)).tasks[0]?.reason).toMatch(
-      /overlaps 10.9.0.0\/24 of network old_default.*taken by service web of stack old/,
-    );
+    expect((await allocate(text)).tasks[0]?.reason).toMatch(/overlaps .* of network old_default/);
+    const ports = await allocate("services: { web: { ports: [81:81] } }", "third");
+    expect(states(ports)).toEqual(["allocated"]);
+    expect(
+      (await allocate("services: { w: { ports: [81:81] } }", "fourth")).tasks[0]?.reason,
+    ).toMatch(/taken by service web of stack third/);
     await removeStack(store, "old");
     await expect.poll(async () => states(await read())).toEqual(["allocated"]);
     expect(await readStack(store, "old")).toBeUndefined();
@@ -235,6 +238,61 @@ describe("changes", () => {
       }),
       { seed: 7, numRuns: 40 },
     );
+  });
+});
+
+test("the ingress network is one for all stacks, and takes only services with ingress ports", async () => {
+  const { store } = await startAllocator();
+  const text = "services: { a: { ports: [80] }, b: { ports: [{ target: 80, mode: host }] } }";
+  const join = async (name: string, subnet?: string) => {
+    const ingress = subnet ? { subnets: [{ subnet }] } : {};
+    return (await applyStack(store, { ...parseCompose(text, { name }), ingress })).settled();
+  };
+  const reports = [await join("one", "10.255.0.0/16"), await join("two")];
+  expect(reports.map(({ services }) => services.map(({ vips }) => vips["lk.ingress"]))).toEqual([
+    [["10.255.0.2"], undefined],
+    [["10.255.0.4"], undefined],
+  ]);
+  expect(reports[1]?.tasks[0]?.addresses["lk.ingress"]).toEqual(["10.255.0.5"]);
+  await expect(join("three", "10.254.0.0/16")).rejects.toMatchObject({
+    code: "LK_NETWORK_CONFLICT",
+  });
+});
+
+describe("all or nothing", () => {
+  const network = `networks: { default: ${ipam("subnet: 10.9.0.0/30")} }`;
+
+  test("a new service with a port clash holds no address, so another can have it", async () => {
+    const { store, allocate, read } = await startAllocator();
+    await allocate("services: { web: { ports: [80:80] } }", "old");
+    const report = await allocate(`
+services: { a: { ports: [80:80], networks: [default, n] }, b: { scale: 0 } }
+networks: { n: null, default: ${ipam("subnet: 10.9.0.0/30")} }`);
+    expect(report.services.map(({ vips }) => vips)).toEqual([{}, { default: ["10.9.0.2"] }]);
+    expect(addresses(report)).toEqual([[]]);
+
+    await allocate("services: { a: { ports: [80:80] } }");
+    await removeStack(store, "old");
+    await expect.poll(async () => states(await read())).toEqual(["allocated"]);
+  });
+
+  test("of two services that want the last address and one port, one gets both", async () => {
+    const { allocate } = await startAllocator();
+    const report = await allocate(
+      `services: { a: &s { scale: 0, ports: [80:80, 90] }, b: *s }\n${network}`,
+    );
+    expect(report.services).toMatchObject([
+      { state: "allocated" },
+      { state: "pending", ports: [] },
+    ]);
+  });
+
+  test("a service that has been allocated keeps what it has through a clash", async () => {
+    const { allocate } = await startAllocator();
+    const before = await allocate("services: { a: { ports: [80:80] }, b: { ports: [90] } }");
+    const after = await allocate("services: { a: { ports: [80:80] }, b: { ports: [90, 80:80] } }");
+    expect(states(after)).toEqual(["allocated", "pending"]);
+    expect(lost(holders(before), holders(after))).toEqual([]);
   });
 });
 

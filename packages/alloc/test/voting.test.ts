@@ -13,50 +13,48 @@ import { expect, test } from "vitest";
 import { holders, lost, openTestStore, startAllocator, startTestSystem } from "./harness.ts";
 
 const leader = { ttlMs: 60_000 };
-const both = { voters: ["addresses", "ports"] };
 const web = "services: { web: { scale: 2, ports: [80] } }";
 
-test("a task waits for every registered actor, and a vote outlives the term it was cast in", async () => {
+test("a service waits for every actor, and a vote outlives the term it was cast in", async () => {
   const { store, apply, read } = await openTestStore();
-  const applied = await apply(web);
+  await apply(web);
 
   const first = await startTestSystem(store);
-  await first.supervise({
-    name: "lk.alloc",
-    leader,
-    children: { only: child(addressActor, both) },
-  });
+  await first.supervise({ name: "lk.alloc", leader, children: { only: child(addressActor) } });
   await expect
-    .poll(async () => (await read()).tasks[1]?.addresses)
-    .toEqual({ default: ["10.0.0.4"] });
+    .poll(async () => (await read()).services[0]?.vips)
+    .toEqual({ default: ["10.0.0.2"] });
   await first.close();
   const halfway = await read();
-  expect(halfway).toMatchObject({
-    settled: false,
-    tasks: [{ state: "pending" }, { state: "pending" }],
-  });
+  expect(halfway).toMatchObject({ settled: false, services: [{ state: "pending" }] });
 
-  // No address actor runs from here on, so its votes can only come from the store.
+  // No address actor runs from here on, so its vote can only come from the store.
   const second = await startTestSystem(store);
-  await second.supervise({ name: "lk.alloc", leader, children: { only: child(portActor, both) } });
-  const report = await applied.settled();
-  expect(report.tasks.map(({ state }) => state)).toEqual(["allocated", "allocated"]);
-  expect(lost(holders(halfway), holders(report))).toEqual([]);
+  await second.supervise({ name: "lk.alloc", leader, children: { only: child(portActor) } });
+  await expect.poll(async () => (await read()).services[0]?.state).toBe("allocated");
+  expect(lost(holders(halfway), holders(await read()))).toEqual([]);
 });
 
-test("votes go with their task, and are counted again when an actor is registered", async () => {
-  const { store, system, allocate, apply, read } = await startAllocator();
+test("votes go with their task", async () => {
+  const { system, allocate, apply, read } = await startAllocator();
   await allocate(web);
   await system.close();
   await apply("services: { web: { scale: 1, ports: [80] } }");
   await apply(web);
   expect((await read()).tasks).toMatchObject([{ state: "allocated" }, { state: "pending" }]);
   expect((await read()).tasks[1]?.addresses).toEqual({});
+});
 
-  const three = { voters: [...both.voters, "volumes"] };
-  const next = await startTestSystem(store);
-  await next.supervise({ name: "lk.alloc", leader, children: { only: child(portActor, three) } });
-  await expect.poll(async () => (await read()).tasks[0]?.state).toBe("pending");
+test("a new leader does not reuse what the last one freed", async () => {
+  const { store, system, allocate } = await startAllocator();
+  const text = (name: string) =>
+    `services: { ${name}: { ports: [80], networks: [default, ${name}] } }\nnetworks: { ${name}: }`;
+  const before = await allocate(text("old"));
+  await system.close();
+  await (await startTestSystem(store)).supervise(allocActors(leader));
+  const after = holders(await allocate(text("new")));
+  const common = [...holders(before).keys()].filter((what) => after.has(what));
+  expect(common).toEqual(["10.0.1.0/24", "10.0.1.1"]);
 });
 
 test("a new leader restores before it allocates, and acts on all that changed with no leader", async () => {
@@ -171,17 +169,9 @@ test("an alloc actor cannot write once a later copy of it has started", async ()
   const { store, apply, read } = await openTestStore();
   const system = await startTestSystem(store);
   const crashed = new Promise((resolve) => system.on("crashed", resolve));
-  const alone = { voters: ["ports"] };
-  await system.spawn(portActor, alone, { restart: "temporary" });
-  await (await system.spawn(portActor, alone)).stop();
+  await system.spawn(portActor, undefined, { restart: "temporary" });
+  await (await system.spawn(portActor)).stop();
   await apply(web);
   expect(await crashed).toMatchObject({ cause: { code: "LK_VOTER_REPLACED" } });
   expect(holders(await read()).size).toBe(0);
-});
-
-test("an alloc actor that is not among its own voters does not start", async () => {
-  const system = await startTestSystem((await openTestStore()).store);
-  await expect(system.spawn(portActor, { voters: ["addresses"] })).rejects.toMatchObject({
-    code: "LK_VOTER_UNREGISTERED",
-  });
 });

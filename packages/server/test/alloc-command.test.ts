@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startSystem } from "@lk/actors";
-import { allocActors, readStack } from "@lk/alloc";
+import { child, startSystem } from "@lk/actors";
+import { allocActors, defineVoter, readStack } from "@lk/alloc";
 import { leaseHolders, openStore } from "@lk/store";
 import { expect, test } from "vitest";
 import { workspace } from "./run.ts";
@@ -120,6 +120,31 @@ test("it works while another process leads, and leaves that one its term", async
   const supervisor = await system.supervise(allocActors({ ttlMs: 60_000 }));
   const { code, stdout } = await lk(...ON_DISK);
   expect([code, JSON.parse(stdout).tasks.length, supervisor.term]).toEqual([0, 3, 1]);
+});
+
+test("it counts a registered voter, and leaves the lease to a process that runs it", async () => {
+  const { lk, directory } = await workspace({ "stack.yaml": STACK });
+  await using store = await openStore(`sqlite:${join(directory, "lk.db")}`);
+  await using system = await startSystem({ store });
+  const veto = defineVoter({ name: "veto", choose: () => ({ reason: "Not today." }) });
+  const supervisor = await system.supervise(allocActors({ ttlMs: 60_000 }, { veto: child(veto) }));
+  expect(await lk(...ON_DISK)).toMatchObject({ code: 1, stderr: expect.stringMatching("today") });
+  expect(supervisor.term).toBe(1);
+
+  await system.close();
+  const alone = await lk(...ON_DISK, "--timeout", "1");
+  expect(alone).toMatchObject({ code: 3, stderr: expect.stringContaining("(veto)") });
+  expect(await store.list(leaseHolders)).toMatchObject([{ value: { term: 1 } }]);
+});
+
+test("--ingress adds the ingress network and changes nothing else", async () => {
+  const { lk } = await workspace({ "stack.yaml": STACK });
+  const run = async (...args: string[]) =>
+    JSON.parse((await lk("alloc", "stack.yaml", "--json", ...args)).stdout);
+  const [plain, joined] = await Promise.all([run(), run("--ingress")]);
+  const ingress = { name: "lk.ingress", subnets: ["10.0.1.0/24"], gateways: ["10.0.1.1"] };
+  expect(joined.networks).toEqual([...plain.networks, ingress]);
+  expect(joined.services[0].vips).toEqual({ ...plain.services[0].vips, "lk.ingress": "10.0.1.2" });
 });
 
 test("runs that start together on a new store all finish, with subnets of their own", async () => {

@@ -1,4 +1,4 @@
-import { type AddressCursor, AddressPool } from "../pools/address-pool.js";
+import { AddressPool } from "../pools/address-pool.js";
 import { blockOf, contains, type Family, formatBlock, overlaps } from "../pools/ip.js";
 import type { HeldBlock } from "../stack/holdings.js";
 import type { Attachment } from "../stack/records.js";
@@ -21,6 +21,7 @@ import {
   type TaskSubject,
   type Trimmed,
 } from "./allocator.js";
+import type { Cursors } from "./cursors.js";
 
 type Member = ServiceSubject<HeldBlock> | TaskSubject<HeldBlock>;
 
@@ -36,19 +37,17 @@ interface Need {
 export class AddressAllocator implements Allocator<HeldBlock> {
   readonly #subjects: Subjects<HeldBlock>;
   readonly #subnets = new AddressPool();
-  readonly #automatic = {
-    4: this.#subnets.cursor(AUTOMATIC[4].range, AUTOMATIC[4].prefixLength),
-    6: this.#subnets.cursor(AUTOMATIC[6].range, AUTOMATIC[6].prefixLength),
-  };
+  readonly #cursors: Cursors;
   // One pool for all networks: a subnet may be reused while a task still has an address in it.
   readonly #addresses = new AddressPool();
   /** The key of the subject that has each subnet or address. */
   readonly #holders = { subnets: new Map<string, string>(), addresses: new Map<string, string>() };
   /** What is reserved or asked for by name, which a free choice therefore avoids. */
   #named = new AddressPool();
-  #layouts = new Map<string, (SubnetLayout & { readonly cursor: AddressCursor })[]>();
+  #layouts = new Map<string, SubnetLayout[]>();
 
-  constructor(subjects: Subjects<HeldBlock>) {
+  constructor(subjects: Subjects<HeldBlock>, cursors: Cursors) {
+    this.#cursors = cursors;
     this.#subjects = subjects;
   }
 
@@ -114,18 +113,24 @@ export class AddressAllocator implements Allocator<HeldBlock> {
   }
 
   #layOutNetworks(): void {
-    const before = this.#layouts;
     this.#layouts = new Map();
+    const inUse = new Set<string>([AUTOMATIC[4].range, AUTOMATIC[6].range]);
     for (const { key, record, vote } of this.#subjects.networks.values()) {
-      const held = vote?.held.map(({ block }) => block) ?? [];
-      const layouts = layOutHeld(record.spec, held).map((layout) => {
-        for (const address of layout.reserved) this.#named.hold(address);
-        const range = formatBlock(layout.range);
-        const same = before.get(key)?.find((old) => formatBlock(old.range) === range);
-        return { ...layout, cursor: same?.cursor ?? this.#addresses.cursor(range) };
-      });
+      const layouts = layOutHeld(record.spec, vote?.held.map(({ block }) => block) ?? []);
+      for (const { reserved, range } of layouts) {
+        for (const address of reserved) this.#named.hold(address);
+        inUse.add(`${key}/${formatBlock(range)}`);
+      }
       this.#layouts.set(key, layouts);
     }
+    this.#cursors.retain(inUse);
+  }
+
+  /** Takes the first free block past the one last taken under the name `cursor`. */
+  #next(pool: AddressPool, cursor: string, range: string, length?: number): string | undefined {
+    const block = pool.cursor(range, length, this.#cursors.get(cursor)).take(this.#named);
+    if (block !== undefined) this.#cursors.set(cursor, block);
+    return block;
   }
 
   #needsOf(subject: Subject<HeldBlock>): Need[] {
@@ -171,7 +176,7 @@ export class AddressAllocator implements Allocator<HeldBlock> {
       isMetBy: (block) =>
         block.endsWith(`/${prefixLength}`) && contains(blockOf(range), blockOf(block)),
       take: () => {
-        const block = this.#automatic[family].take(this.#named);
+        const block = this.#next(this.#subnets, range, range, prefixLength);
         if (block !== undefined) return { block };
         return { reason: `No /${prefixLength} of ${range} is free for network ${key}.` };
       },
@@ -207,12 +212,12 @@ export class AddressAllocator implements Allocator<HeldBlock> {
       );
     };
     const take: Need["take"] = () => {
-      for (const { cursor } of layouts) {
-        const block = cursor.take(this.#named);
+      const ranges = layouts.map(({ range }) => formatBlock(range));
+      for (const range of ranges) {
+        const block = this.#next(this.#addresses, `${key}/${range}`, range);
         if (block !== undefined) return { block };
       }
-      const ranges = layouts.map(({ range }) => formatBlock(range)).join(", ");
-      return { reason: `Network ${network} has no free address in ${ranges}.` };
+      return { reason: `Network ${network} has no free address in ${ranges.join(", ")}.` };
     };
     return [{ network: key, isMetBy, take }];
   }

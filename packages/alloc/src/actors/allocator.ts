@@ -55,7 +55,7 @@ export interface Allocator<Item> {
   /** Frees items that the store no longer gives to the subject, and names their resources. */
   release(subject: Subject<Item>, items: readonly Item[]): readonly string[];
   /** Called before a round's networks, and again before its services and tasks. */
-  prepare(kind: "network" | "service"): void;
+  prepare?(kind: "network" | "service"): void;
   /** Splits what a subject has into what still applies and what does not. It frees nothing. */
   trim(subject: Subject<Item>, held: readonly Item[]): Trimmed<Item>;
   /** Takes all that the subject still lacks, or takes nothing and says why. */

@@ -10,7 +10,9 @@ import {
   stacks,
   tasks,
   type Vote,
+  voters,
 } from "../stack/records.js";
+import { votingOrder } from "../stack/registry.js";
 import {
   type Allocator,
   type NetworkSubject,
@@ -20,6 +22,7 @@ import {
   type Subjects,
   type TaskSubject,
 } from "./allocator.js";
+import { type Standing, standingOf } from "./turns.js";
 
 const RETRIES = "retries";
 
@@ -36,8 +39,11 @@ type Pools<Item> = Pick<Allocator<Item>, "restore" | "release">;
 export class Ledger<Item> implements Subjects<Item> {
   readonly networks = new Map<string, NetworkSubject<Item>>();
   readonly services = new Map<string, ServiceSubject<Item>>();
+  readonly stacks = new Map<string, Change<StackRecord>>();
   /** The stacks that are being written, or wait for this actor to say it has settled them. */
   readonly unsettled = new Map<string, Change<StackRecord>>();
+  /** The registered voters, in the order in which they vote. Replaced only when it changes. */
+  order: readonly string[] = votingOrder([]);
   readonly #voter: string;
   readonly #tasks = new Map<string, TaskSubject<Item>>();
   readonly #tasksByService = new Index<TaskSubject<Item>>();
@@ -61,6 +67,10 @@ export class Ledger<Item> implements Subjects<Item> {
     return this.services.get(`${record.stack}/${record.service}`);
   }
 
+  standingOf(subject: Subject<Item>): Standing {
+    return standingOf(subject, this.#voter, this.order);
+  }
+
   /** Folds in one change, restoring what a new record holds and freeing what a deleted one did. */
   absorb(change: Change<unknown>, pools: Pools<Item>): void {
     const { key } = change;
@@ -69,12 +79,17 @@ export class Ledger<Item> implements Subjects<Item> {
       const waiting = state === "applying" || !settledBy.includes(this.#voter);
       if (change.type === "put" && waiting) this.unsettled.set(key, change);
       else this.unsettled.delete(key);
+      if (change.type === "put") this.stacks.set(key, change);
+      else this.stacks.delete(key);
+    } else if (voters.owns(change)) {
+      const others = this.order.filter((name) => name !== key);
+      this.#recount(votingOrder(change.type === "put" ? [...others, key] : others));
     } else if (networks.owns(change)) {
-      this.#fold(this.networks, { kind: "network", ...this.#standing(change) }, change, pools);
+      this.#fold(this.networks, { kind: "network", ...this.#subjectOf(change) }, change, pools);
     } else if (services.owns(change)) {
-      this.#fold(this.services, { kind: "service", ...this.#standing(change) }, change, pools);
+      this.#fold(this.services, { kind: "service", ...this.#subjectOf(change) }, change, pools);
     } else if (tasks.owns(change)) {
-      this.#fold(this.#tasks, { kind: "task", ...this.#standing(change) }, change, pools);
+      this.#fold(this.#tasks, { kind: "task", ...this.#subjectOf(change) }, change, pools);
     }
   }
 
@@ -126,7 +141,15 @@ export class Ledger<Item> implements Subjects<Item> {
     return sorted;
   }
 
-  #standing<Record extends Ballot>({
+  #recount(order: readonly string[]): void {
+    if (isDeepStrictEqual(order, this.order)) return;
+    this.order = order;
+    for (const known of [this.networks, this.services, this.#tasks]) {
+      for (const subject of known.values()) this.#markUndecided(subject);
+    }
+  }
+
+  #subjectOf<Record extends Ballot>({
     key,
     createdRevision,
     value,
@@ -146,8 +169,15 @@ export class Ledger<Item> implements Subjects<Item> {
       // The vote in a change may be older than this actor's last write, so it is never read back.
       const changed = !isDeepStrictEqual(needsOf(subject), needsOf(found));
       if (changed) this.#unlink(subject);
+      const [before, now] = [this.standingOf(subject), this.standingOf(found)];
       subject.record = found.record;
+      // A refusal stands until it is unblocked, and nothing follows from a task's being allocated.
+      const done =
+        now === "established"
+          ? subject.kind === "task" && subject.vote?.approved
+          : subject.vote?.reason !== undefined;
       if (changed) this.#link(subject);
+      else if (now !== before && !done) this.#markUndecided(subject);
       return;
     }
     if (subject) {

@@ -19,6 +19,7 @@ import {
   type Subjects,
   type Trimmed,
 } from "./allocator.js";
+import type { Cursors } from "./cursors.js";
 
 /** Keeps a service's record within what the store takes, however fragmented the pool is. */
 const MAX_RUNS = 3_000;
@@ -26,11 +27,13 @@ const MAX_RUNS = 3_000;
 /** Reserves each service's ingress ports. Networks and tasks hold none. */
 export class PortAllocator implements Allocator<HeldPorts> {
   readonly #subjects: Subjects<HeldPorts>;
+  readonly #cursors: Cursors;
   readonly #pool = new PortPool();
   /** The ports that some service asks for by number, which a free choice therefore avoids. */
   #named = new PortPool();
 
-  constructor(subjects: Subjects<HeldPorts>) {
+  constructor(subjects: Subjects<HeldPorts>, cursors: Cursors) {
+    this.#cursors = cursors;
     this.#subjects = subjects;
   }
 
@@ -76,8 +79,11 @@ export class PortAllocator implements Allocator<HeldPorts> {
     for (const request of narrowestFirst(requests)) {
       if (met.has(request)) continue;
       const avoid = fixedPort(request) === undefined ? this.#named : undefined;
-      const published = this.#pool.take(request, subject.key, { range: request.published, avoid });
+      const { protocol, published: range } = request;
+      const after = Number(this.#cursors.get(protocol));
+      const published = this.#pool.take(request, subject.key, { range, avoid, after });
       if (published === undefined) return refuse(this.#explain(subject, request));
+      if (!range) this.#cursors.set(protocol, `${published}`);
       bindings.push({ ...request, published });
     }
     const taken = packPorts(bindings);

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Actor, type ActorContext, defineActor } from "@lk/actors";
+import type { ActorContext } from "@lk/actors";
 import type { Change, Collection, Transaction } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { commitEdits, type Edit, sizeOf } from "../stack/edits.js";
 import {
   type Ballot,
+  isEstablished,
   networks,
   services,
   stacks,
@@ -12,43 +13,21 @@ import {
   tasks,
   type Vote,
   voters,
+  withVote,
 } from "../stack/records.js";
 import type { Allocator, Subject, Subjects } from "./allocator.js";
+import { Cursors } from "./cursors.js";
 import { Ledger, type Work } from "./ledger.js";
+import { reopen, settle } from "./settling.js";
 
-/** The arguments of an alloc actor. */
-export interface VoterArgs {
-  /** The names of all the registered alloc actors. Give each of them the same list. */
-  readonly voters: readonly string[];
-}
+type Rules<Item> = (subjects: Subjects<Item>, cursors: Cursors) => Allocator<Item>;
 
-type AllocatorClass<Item> = new (subjects: Subjects<Item>) => Allocator<Item>;
-
-/** Makes the actor that votes as `name`, by the rules of an allocator. `url` must export it. */
-export function defineVoter<Item>(
-  name: string,
-  url: string,
-  rules: AllocatorClass<Item>,
-): Actor<VoterArgs, void> {
-  return defineActor({
-    name: `lk.alloc.${name}`,
-    url,
-    init: (ctx, args: VoterArgs) => startVoter(ctx, name, args, rules),
-  });
-}
-
-async function startVoter<Item>(
+/** The `init` of an alloc actor: registers it as `name`, and votes by the rules of an allocator. */
+export async function startVoter<Item>(
   ctx: ActorContext,
   name: string,
-  args: VoterArgs,
-  rules: AllocatorClass<Item>,
+  rules: Rules<Item>,
 ): Promise<void> {
-  if (!args.voters.includes(name)) {
-    throw new LkError(
-      "LK_VOTER_UNREGISTERED",
-      `Add "${name}" to the voters of its own child spec.`,
-    );
-  }
   // The term does not change when a crashed actor restarts, so it cannot fence out the writes that
   // were still under way. This does, before the snapshot is taken.
   const start = await ctx.store.transact(async (tx) => {
@@ -56,15 +35,23 @@ async function startVoter<Item>(
     tx.put(voters, name, { start: next });
     return next;
   });
-  const voter = new Voter(ctx, { name, start, registered: args.voters }, rules);
-  await ctx.watch([stacks, networks, services, tasks], (changes) => voter.handle(changes));
+  const voter = new Voter(ctx, { name, start }, await Cursors.load(ctx.store, name), rules);
+  await ctx.watch([voters, stacks, networks, services, tasks], (changes) => voter.handle(changes));
 }
 
 interface Identity {
   readonly name: string;
   readonly start: number;
-  readonly registered: readonly string[];
 }
+
+interface Decision<Item> {
+  readonly subject: Subject<Item>;
+  readonly vote: Vote<Item>;
+  /** Whether it gives back all, which is void if the subject has been allocated after all. */
+  readonly withdraws?: boolean;
+}
+
+const WAITING: Vote<never> = { approved: false, held: [] };
 
 const COLLECTIONS: Record<Subject<unknown>["kind"], Collection<Ballot>> = {
   network: networks,
@@ -82,17 +69,27 @@ class Voter<Item> {
   readonly #self: Identity;
   readonly #ledger: Ledger<Item>;
   readonly #allocator: Allocator<Item>;
+  readonly #cursors: Cursors;
+  /** The stacks in which the other voters may have more to do than when they last settled. */
+  readonly #stirred = new Set<string>();
+  #countedBy: readonly string[] | undefined;
 
-  constructor(ctx: ActorContext, self: Identity, rules: AllocatorClass<Item>) {
+  constructor(ctx: ActorContext, self: Identity, cursors: Cursors, rules: Rules<Item>) {
     this.#ctx = ctx;
     this.#self = self;
+    this.#cursors = cursors;
     this.#ledger = new Ledger(ctx, self.name);
-    this.#allocator = new rules(this.#ledger);
+    this.#allocator = rules(this.#ledger, cursors);
   }
 
   /** The first batch is the snapshot, so all of it is restored before anything is allocated. */
   async handle(changes: readonly Change<unknown>[]): Promise<void> {
     for (const change of changes) this.#ledger.absorb(change, this.#allocator);
+    if (this.#countedBy !== this.#ledger.order) {
+      // After a start too: the last one may have ended between a vote and telling the others.
+      this.#countedBy = this.#ledger.order;
+      for (const stack of this.#ledger.stacks.keys()) this.#stirred.add(stack);
+    }
     // What one round gives up may unblock something for the next.
     do await this.#round(this.#ledger.takeWork());
     while (this.#ledger.hasRetries);
@@ -101,54 +98,85 @@ class Voter<Item> {
 
   async #round(work: Work<Item>): Promise<void> {
     if (work.networks.length > 0) {
-      this.#allocator.prepare("network");
+      this.#allocator.prepare?.("network");
       await this.#trim(work.networks);
       await this.#extend(work.networks);
     }
     if (work.services.length + work.tasks.length > 0) {
-      this.#allocator.prepare("service");
+      this.#allocator.prepare?.("service");
+      const members = [...work.services, ...work.tasks];
       // All that is given up goes first, so that two services can swap ports.
-      await this.#trim([...work.services, ...work.tasks]);
+      await this.#withdraw(members);
+      await this.#trim(members);
       await this.#extend(work.services);
       await this.#extend(work.tasks);
+      await this.#withdraw(members);
     }
   }
 
+  /** Gives back all that is held for what has never been allocated and cannot be now. */
+  async #withdraw(subjects: readonly Subject<Item>[]): Promise<void> {
+    await this.#giveUp(
+      subjects.flatMap((subject) => {
+        const { approved, held, reason } = subject.vote ?? WAITING;
+        const standing = this.#ledger.standingOf(subject);
+        const stuck = standing === "wait" || (standing === "turn" && reason !== undefined);
+        if (!stuck || !(approved || held.length > 0)) return [];
+        const vote = { ...WAITING, ...(reason && { reason }) };
+        return [{ subject, dropped: held, vote, withdraws: true }];
+      }),
+    );
+  }
+
   async #trim(subjects: readonly Subject<Item>[]): Promise<void> {
-    const trimmed = subjects.flatMap((subject) => {
-      if (!subject.vote?.held.length) return [];
-      const { kept, dropped } = this.#allocator.trim(subject, subject.vote.held);
-      return dropped.length > 0
-        ? [{ subject, dropped, vote: { approved: false, held: kept } }]
-        : [];
-    });
-    await this.#cast(trimmed);
-    for (const { subject, dropped } of trimmed) {
-      this.#ledger.unblock(this.#allocator.release(subject, dropped));
+    await this.#giveUp(
+      subjects.flatMap((subject) => {
+        if (!subject.vote?.held.length) return [];
+        const { kept, dropped } = this.#allocator.trim(subject, subject.vote.held);
+        return dropped.length > 0 ? [{ subject, dropped, vote: { ...WAITING, held: kept } }] : [];
+      }),
+    );
+  }
+
+  async #giveUp(losses: readonly (Decision<Item> & { dropped: readonly Item[] })[]): Promise<void> {
+    await this.#cast(losses);
+    for (const { subject, dropped, vote } of losses) {
+      if (subject.vote === vote) this.#ledger.unblock(this.#allocator.release(subject, dropped));
     }
   }
 
   async #extend(subjects: readonly Subject<Item>[]): Promise<void> {
     const decided = subjects.map((subject) => ({ subject, vote: this.#decide(subject) }));
+    // First, so that a stored cursor is never behind what the store has given out.
+    await this.#commit(this.#cursors.takeEdits());
     await this.#cast(
       decided.filter(
-        ({ subject: { vote: before, record }, vote }) =>
+        ({ subject: { vote: before = WAITING, record }, vote }) =>
           !isDeepStrictEqual(vote, before) ||
           // The registered actors may have changed since the votes were last counted.
-          record.state !== tally(record.votes, this.#self.registered),
+          record.state !== tally(record.votes, this.#ledger.order),
       ),
     );
   }
 
   #decide(subject: Subject<Item>): Vote<Item> {
-    const held = subject.vote?.held ?? [];
+    const before = subject.vote ?? WAITING;
+    const { held } = before;
+    const waits = this.#ledger.standingOf(subject) === "wait";
+    const service = subject.kind === "task" ? this.#ledger.serviceOf(subject) : undefined;
+    if ((waits && !before.reason) || (service && !isEstablished(service.record))) return before;
     const reason = this.#inheritedReason(subject);
     // It needs no blocking of its own: it is tried again along with what it depends on.
     if (reason !== undefined) return { approved: false, held, reason };
     const outcome = this.#allocator.extend(subject, held);
-    if ("taken" in outcome) return { approved: true, held: [...held, ...outcome.taken] };
-    this.#ledger.block(subject, outcome.blockedOn ?? []);
-    return { approved: false, held, reason: outcome.reason };
+    if ("reason" in outcome) {
+      this.#ledger.block(subject, outcome.blockedOn ?? []);
+      return { approved: false, held, reason: outcome.reason };
+    }
+    if (!waits) return { approved: true, held: [...held, ...outcome.taken] };
+    // Out of turn it may only lift its refusal, which lets the first voter begin again.
+    this.#allocator.release(subject, outcome.taken);
+    return { approved: false, held };
   }
 
   /** A task needs its service, and a service its networks. */
@@ -163,58 +191,54 @@ class Voter<Item> {
     return needed[index]?.vote?.reason ?? "A network or service that it needs is missing.";
   }
 
-  async #cast(ballots: readonly { subject: Subject<Item>; vote: Vote<Item> }[]): Promise<void> {
-    const { name, registered } = this.#self;
-    await this.#commit(
-      ballots.map(({ subject: { kind, key, createdRevision, record }, vote }) => ({
-        bytes: sizeOf(record) + sizeOf(vote),
-        async apply(tx) {
+  async #cast(decisions: readonly Decision<Item>[]): Promise<void> {
+    const { order } = this.#ledger;
+    const overtaken = new Map<Subject<Item>, boolean>();
+    const edits = decisions.map(
+      ({ subject, vote, withdraws }): Edit => ({
+        bytes: sizeOf(subject.record) + sizeOf(vote),
+        apply: async (tx) => {
+          const { kind, key, createdRevision } = subject;
           const entry = await tx.get(COLLECTIONS[kind], key);
           // It was deleted. The watch will say so, and that frees what the vote holds.
           if (entry?.createdRevision !== createdRevision) return;
-          const votes = { ...entry.value.votes, [name]: vote };
-          tx.put(COLLECTIONS[kind], key, {
-            ...entry.value,
-            votes,
-            state: tally(votes, registered),
-          });
+          if (withdraws) overtaken.set(subject, isEstablished(entry.value));
+          if (overtaken.get(subject)) return;
+          tx.put(COLLECTIONS[kind], key, withVote(entry.value, this.#self.name, vote, order));
         },
-      })),
+      }),
     );
-    for (const { subject, vote } of ballots) subject.vote = vote;
+    // The next voter takes services as they come, and the earlier in the file must win.
+    await this.#commit(edits, decisions[0]?.subject.kind === "service");
+    for (const { subject, vote } of decisions) {
+      if (!overtaken.get(subject)) subject.vote = vote;
+      if (subject.kind !== "network" && !isEstablished(subject.record)) {
+        this.#stirred.add(subject.record.stack);
+      }
+    }
   }
 
   async #settleStacks(): Promise<void> {
-    const { name, registered } = this.#self;
-    const whole = [...this.#ledger.unsettled.values()].filter(
-      ({ value }) => value.state !== "applying",
-    );
-    await this.#commit(
-      whole.map(({ key, createdRevision, value: seen }) => ({
-        bytes: sizeOf(seen),
-        async apply(tx) {
-          const entry = await tx.get(stacks, key);
-          if (entry?.createdRevision !== createdRevision) return;
-          const stack = entry.value;
-          if (stack.state === "applying" || stack.round !== seen.round) return;
-          if (stack.settledBy.includes(name)) return;
-          const settledBy = [...stack.settledBy, name];
-          const done = registered.every((voter) => settledBy.includes(voter));
-          tx.put(stacks, key, { ...stack, settledBy, state: done ? "settled" : "applied" });
-        },
-      })),
-    );
+    const { stacks: all, unsettled, order } = this.#ledger;
+    const edits = [...new Set([...unsettled.keys(), ...this.#stirred])].flatMap((key) => {
+      const seen = all.get(key);
+      if (!seen || seen.value.state === "applying") return [];
+      return this.#stirred.has(key) ? reopen(seen) : settle(seen, this.#self.name, order);
+    });
+    this.#stirred.clear();
+    await this.#commit(edits);
   }
 
-  async #commit(edits: readonly Edit[]): Promise<void> {
+  async #commit(edits: readonly Edit[], inOrder = false): Promise<void> {
     const { name, start } = this.#self;
     const guard = async (tx: Transaction): Promise<void> => {
       if ((await tx.get(voters, name))?.value.start === start) return;
       throw new LkError(
         "LK_VOTER_REPLACED",
-        `Another "${name}" alloc actor has started on this store. Run them all under one leader.`,
+        `Another "${name}" alloc actor has started on this store, or it was unregistered. ` +
+          "Run them all under one leader.",
       );
     };
-    await commitEdits(this.#ctx.store, edits, guard, this.#ctx.signal);
+    await commitEdits(this.#ctx.store, edits, guard, { signal: this.#ctx.signal, inOrder });
   }
 }

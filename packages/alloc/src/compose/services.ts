@@ -32,7 +32,20 @@ export function readService(name: string, field: Field, nodes: number): ServiceS
     // On the host's own network there is nothing in between to publish a port on.
     ports: networkMode === "host" ? ports.map((port) => ({ ...port, mode: "host" })) : ports,
     endpointMode: deploy.get("endpoint_mode").choice(["vip", "dnsrr"]),
+    resources: readResources(deploy),
   };
+}
+
+function readResources(deploy: Field): ServiceSpec["resources"] {
+  const counts = new Map<string, number>();
+  for (const item of deploy.get("resources").get("reservations").get("generic_resources").items()) {
+    const spec = item.get("discrete_resource_spec");
+    if (spec.kind === "null") continue;
+    const kind = spec.get("kind").text() ?? spec.fail('has no kind. Add one, like "kind: gpu".');
+    const count = spec.get("value").count() ?? spec.fail('has no value. Add one, like "value: 1".');
+    counts.set(kind, (counts.get(kind) ?? 0) + count);
+  }
+  return counts.size > 0 ? Object.fromEntries(counts) : undefined;
 }
 
 function readNetworkMode(field: Field): string | undefined {

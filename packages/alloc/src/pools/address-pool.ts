@@ -41,10 +41,11 @@ export class AddressPool {
   }
 
   /**
-   * Starts at the bottom of `range`. The cursor hands out single addresses or, given a
-   * `prefixLength`, aligned subnets. Cursors of one pool never collide, even on the same range.
+   * Starts at the bottom of `range`, or just past `after` if that is in it. The cursor hands out
+   * single addresses or, given a `prefixLength`, aligned subnets. Cursors of one pool never
+   * collide, even on the same range.
    */
-  cursor(range: string, prefixLength?: number): AddressCursor {
+  cursor(range: string, prefixLength?: number, after?: string): AddressCursor {
     const { family, first, last } = blockOf(range);
     const hostBits = BITS[family] - (prefixLength ?? BITS[family]);
     const size = Number.isInteger(hostBits) && hostBits <= 128 ? 1n << BigInt(hostBits) : 0n;
@@ -55,7 +56,8 @@ export class AddressPool {
           `Give a prefix length between its own and ${BITS[family]}.`,
       );
     }
-    let position = first;
+    const previous = after === undefined ? first - 1n : blockOf(after).last;
+    let position = previous < first ? first : (previous / size + 1n) * size;
     return {
       take: (avoid) => {
         const sets = avoid ? [this.#held, avoid.#held] : [this.#held];

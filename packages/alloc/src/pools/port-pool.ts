@@ -67,18 +67,23 @@ export class PortPool {
   /**
    * Holds and returns a port that is free both here and in `avoid`, or gives undefined if there is
    * none. With a `range` it is the lowest such port. Without, ports come from 30000-32767 in rising
-   * order and wrap around, so one that was released is not handed out again at once.
+   * order and wrap around, so one that was released is not handed out again at once. They go on
+   * from `after`, or else from the last that this pool gave.
    */
   take(
     space: PortSpace,
     holder: string,
-    options: { range?: PortRange | undefined; avoid?: PortPool | undefined } = {},
+    options: {
+      range?: PortRange | undefined;
+      avoid?: PortPool | undefined;
+      after?: number | undefined;
+    } = {},
   ): number | undefined {
-    const { range = DYNAMIC_PORTS, avoid } = options;
+    const { range = DYNAMIC_PORTS, avoid, after = this.#lastDynamic.get(space.protocol) } = options;
     this.#portsOf(space, range);
     const size = range.last - range.first + 1;
-    const previous =
-      (options.range ? undefined : this.#lastDynamic.get(space.protocol)) ?? range.last;
+    const resumes = !options.range && Number.isInteger(after);
+    const previous = resumes && after && after >= range.first ? after : range.last;
     for (let step = 1; step <= size; step += 1) {
       const port = range.first + ((previous - range.first + step) % size);
       if ((this.holderOf(space, port) ?? avoid?.holderOf(space, port)) !== undefined) continue;

@@ -4,6 +4,7 @@ import { LkError } from "@lk/watch";
 import { checkStack, formatPath } from "./check.js";
 import { diffNetworks, diffStack } from "./diff.js";
 import { commitEdits } from "./edits.js";
+import { withIngress } from "./ingress.js";
 import { type StackRecord, stacks } from "./records.js";
 import { reportStack, type StackReport } from "./report.js";
 import type { StackSpec } from "./spec.js";
@@ -77,15 +78,12 @@ type Mark = Pick<StackRecord, "digest" | "generation"> & { readonly name: string
 
 async function writeRecords(store: Store, given: StackSpec, signal?: AbortSignal): Promise<Mark> {
   signal?.throwIfAborted();
-  checkStack(given, (path, problem) => {
+  const whole = withIngress(given);
+  checkStack(whole, (path, problem) => {
     throw new LkError("LK_STACK_INVALID", `Stack ${given.name}: ${formatPath(path)}: ${problem}`);
   });
   // As the store would give it back, so that it compares equal and the caller cannot change it.
-  const json = JSON.stringify({
-    name: given.name,
-    networks: given.networks,
-    services: given.services,
-  });
+  const json = JSON.stringify(whole);
   const spec = JSON.parse(json) as StackSpec;
   const digest = createHash("sha256").update(json).digest("hex");
   // Only to meet a conflict now, while the stack is still whole.
@@ -107,7 +105,7 @@ async function writeRecords(store: Store, given: StackSpec, signal?: AbortSignal
   const mark = { name: spec.name, digest, generation };
   if (state !== "applying") return mark;
   for (const step of await diffStack(store, spec)) {
-    await commitEdits(store, step, (tx) => readMark(tx, mark), signal);
+    await commitEdits(store, step, (tx) => readMark(tx, mark), { signal });
   }
   return mark;
 }

@@ -27,6 +27,7 @@ const LIMITS = {
   "published ports in a stack": 200_000,
   "networks on a service": 64,
   "port entries on a service": 3_000,
+  "kinds of resource on a service": 64,
   "subnets in a network": 16,
   "auxiliary addresses in a subnet": 256,
 } as const;
@@ -130,6 +131,14 @@ function checkService(service: ServiceSpec, path: Path, reject: Reject): void {
   for (const [index, port] of service.ports.entries()) {
     const problem = portProblem(port);
     if (problem) reject([...path, "ports", index], problem);
+  }
+  const resources = Object.entries(service.resources ?? {});
+  const place = [...path, "deploy", "resources"];
+  checkLimit("kinds of resource on a service", resources.length, place, reject);
+  for (const [kind, count] of resources) {
+    if (kind.length > 128) reject(place, "has a kind of over 128 characters. Shorten it.");
+    if (Number.isSafeInteger(count) && count >= 0) continue;
+    reject(place, `${count} of ${kind} is not a whole number from 0 up.`);
   }
 }
 

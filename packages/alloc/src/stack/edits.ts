@@ -13,14 +13,14 @@ const MAX_BYTES = 128 * 1024;
 const MAX_TRANSACTIONS = 16;
 
 /**
- * Commits the edits in no particular order, in many transactions, each of which first runs
- * `guard`. It is not atomic. When it rejects, none of its transactions is still under way.
+ * Commits the edits in many transactions, each of which first runs `guard`, and several at a time
+ * unless `inOrder`. It is not atomic. When it rejects, none of its transactions is still under way.
  */
 export async function commitEdits(
   store: Records,
   edits: readonly Edit[],
   guard: (tx: Transaction) => Promise<unknown>,
-  signal?: AbortSignal,
+  { signal, inOrder = false }: { signal?: AbortSignal | undefined; inOrder?: boolean },
 ): Promise<void> {
   // The lanes share one generator, so the first to fail closes it for all.
   const chunks = chunk(edits);
@@ -33,7 +33,8 @@ export async function commitEdits(
       });
     }
   };
-  const outcomes = await Promise.allSettled(Array.from({ length: MAX_TRANSACTIONS }, lane));
+  const length = inOrder ? 1 : MAX_TRANSACTIONS;
+  const outcomes = await Promise.allSettled(Array.from({ length }, lane));
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
 

@@ -9,6 +9,7 @@ export interface Vote<Item = unknown> {
   readonly approved: boolean;
   /** What the actor has set aside for the record. A refusal keeps what was granted before. */
   readonly held: readonly Item[];
+  /** Set if the actor refuses. Without it, one that has not approved is waiting its turn. */
   readonly reason?: string;
 }
 
@@ -16,6 +17,8 @@ export interface Vote<Item = unknown> {
 export interface Ballot {
   readonly state: AllocationState;
   readonly votes: Readonly<Record<string, Vote>>;
+  /** Set once a record that was allocated has gone back to pending. */
+  readonly wasAllocated?: true;
 }
 
 /**
@@ -28,7 +31,7 @@ export interface StackRecord {
   readonly digest: string;
   /** Rises when the digest changes, which shuts out whoever was applying the old one. */
   readonly generation: number;
-  /** Rises with each finished apply, which asks the actors to settle the stack again. */
+  /** Rises with each finished apply, and with votes that other actors must act on. */
   readonly round: number;
   /** The actors that have done all they can in this round. */
   readonly settledBy: readonly string[];
@@ -67,7 +70,7 @@ export interface TaskRecord extends Ballot {
   readonly slot: number;
 }
 
-/** Keyed by the name of an alloc actor. */
+/** Keyed by the name of an alloc actor, which it registers. */
 export interface VoterRecord {
   /** Rises each time the actor starts. Only its latest start may write. */
   readonly start: number;
@@ -78,9 +81,29 @@ export const networks = collection<NetworkRecord>("lk.alloc.networks");
 export const services = collection<ServiceRecord>("lk.alloc.services");
 export const tasks = collection<TaskRecord>("lk.alloc.tasks");
 export const voters = collection<VoterRecord>("lk.alloc.voters");
+/** Keyed by `VOTER/RANGE`. */
+export const cursors = collection<{ readonly last: string }>("lk.alloc.cursors");
 
 /** The ballot of a new record. */
 export const NO_VOTES: Ballot = { state: "pending", votes: {} };
+
+/** Whether the record has ever been allocated, after which it keeps what it has while pending. */
+export function isEstablished({ state, wasAllocated }: Ballot): boolean {
+  return state === "allocated" || wasAllocated === true;
+}
+
+/** The record with one more vote, counted again. */
+export function withVote(
+  record: Ballot,
+  voter: string,
+  vote: Vote,
+  registered: readonly string[],
+): Ballot {
+  const votes = { ...record.votes, [voter]: vote };
+  const state = tally(votes, registered);
+  const relapsed = record.state === "allocated" && state === "pending";
+  return { ...record, votes, state, ...(relapsed && { wasAllocated: true }) };
+}
 
 /** The state that these votes give. Those of actors that are not registered do not count. */
 export function tally(votes: Ballot["votes"], registered: readonly string[]): AllocationState {

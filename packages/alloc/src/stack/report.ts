@@ -11,6 +11,7 @@ import {
   unpackPorts,
 } from "./holdings.js";
 import type { AllocationState, Ballot, ServiceRecord } from "./records.js";
+import { BUILT_IN, votingOrder } from "./registry.js";
 import { networkKey } from "./spec.js";
 import { layOutHeld } from "./subnets.js";
 import { type StackView, viewStack } from "./view.js";
@@ -56,6 +57,8 @@ export interface TaskReport extends Status {
   readonly service: string;
   readonly slot: number;
   readonly addresses: Addresses;
+  /** What voters from `defineVoter` have given it, by the name of the voter. */
+  readonly items: Readonly<Record<string, readonly string[]>>;
 }
 
 /** What a stack holds, with names and order as its spec has them. */
@@ -78,12 +81,13 @@ export function reportStack(view: StackView, name: string): StackReport {
   const records = [...view.services.values()].sort((a, b) => a.position - b.position);
   const byName = new Map(records.map((record) => [record.spec.name, record]));
   const position = (service: string): number => byName.get(service)?.position ?? 0;
+  const order = votingOrder(view.voters.keys());
   return {
     settled: view.stack?.state === "settled",
-    networks: reportNetworks(view, name),
+    networks: reportNetworks(view, name, order),
     services: records.map((record) => ({
       name: record.spec.name,
-      ...statusOf(record),
+      ...statusOf(order, record),
       vips: addressesOf(record, record),
       ports: portsOf(record),
     })),
@@ -91,14 +95,15 @@ export function reportStack(view: StackView, name: string): StackReport {
       .map((value) => ({
         service: value.service,
         slot: value.slot,
-        ...statusOf(value),
+        ...statusOf(order, value, byName.get(value.service)),
         addresses: addressesOf(value, byName.get(value.service)),
+        items: itemsOf(order, value),
       }))
       .sort((a, b) => position(a.service) - position(b.service) || a.slot - b.slot),
   };
 }
 
-function reportNetworks(view: StackView, stack: string): NetworkReport[] {
+function reportNetworks(view: StackView, stack: string, order: readonly string[]): NetworkReport[] {
   return [...view.networks.values()]
     .flatMap((record) => record.claims.map((claim) => ({ record, claim })))
     .filter(({ claim }) => claim.stack === stack)
@@ -109,19 +114,29 @@ function reportNetworks(view: StackView, stack: string): NetworkReport[] {
       return {
         name: claim.spec.name,
         sharedName: networkKey(stack, claim.spec),
-        ...statusOf(record),
+        ...statusOf(order, record),
         subnets: layouts.map(({ subnet }) => subnet),
         gateways: layouts.map(({ gateway }) => gateway),
       };
     });
 }
 
-function statusOf({ state, votes }: Ballot): Status {
+/** A task that nobody has refused may be waiting for its service. */
+function statusOf(order: readonly string[], ballot: Ballot, service?: Ballot): Status {
+  const { state, votes } = ballot;
   if (state === "allocated") return { state, reason: undefined };
-  const reasons = Object.keys(votes)
-    .sort()
-    .flatMap((name) => votes[name]?.reason ?? []);
-  return { state, reason: reasons.join(" ") || "Not every alloc actor has voted yet." };
+  const reasons = order.flatMap((name) => votes[name]?.reason ?? []);
+  if (reasons.length > 0) return { state, reason: reasons.join(" ") };
+  if (service?.state === "pending") return statusOf(order, service);
+  const missing = order.filter((name) => !votes[name]?.approved).join(", ");
+  return { state, reason: `Not every alloc actor has voted yet${missing && `: ${missing}`}.` };
+}
+
+function itemsOf(order: readonly string[], task: Ballot): TaskReport["items"] {
+  const own = order
+    .slice(BUILT_IN.length)
+    .map((name) => [name, heldBy<string>(task, name)] as const);
+  return Object.fromEntries(own.filter(([, items]) => items.length > 0));
 }
 
 function addressesOf(ballot: Ballot, service: ServiceRecord | undefined): Addresses {

@@ -6,6 +6,11 @@ export interface StackSpec {
   readonly networks: readonly NetworkSpec[];
   /** When two services want the same free port or address, the earlier one gets it. */
   readonly services: readonly ServiceSpec[];
+  /**
+   * Joins the one ingress network, `lk.ingress`, and attaches to it each service that has an
+   * `ingress` port. It gets an automatic subnet until some stack gives it `subnets`.
+   */
+  readonly ingress?: Pick<NetworkSpec, "subnets"> | undefined;
 }
 
 /** A network, as one stack sees it. */
@@ -43,6 +48,8 @@ export interface ServiceSpec {
   readonly ports: readonly PortSpec[];
   /** The default is `vip`. A `dnsrr` service gets no virtual IPs. */
   readonly endpointMode?: "vip" | "dnsrr" | undefined;
+  /** How many of each kind every task needs. Only voters from `defineVoter` read it. */
+  readonly resources?: Readonly<Record<string, number>> | undefined;
 }
 
 /** A service's place on a network. Static addresses go to its one task. */

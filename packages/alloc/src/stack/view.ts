@@ -9,6 +9,8 @@ import {
   stacks,
   type TaskRecord,
   tasks,
+  type VoterRecord,
+  voters,
 } from "./records.js";
 
 /** The records of one stack at one revision, by key. */
@@ -18,6 +20,7 @@ export interface StackView {
   readonly networks: Map<string, NetworkRecord>;
   readonly services: Map<string, ServiceRecord>;
   readonly tasks: Map<string, TaskRecord>;
+  readonly voters: Map<string, VoterRecord>;
 }
 
 /**
@@ -39,10 +42,11 @@ export async function viewStack(
     networks: new Map(),
     services: new Map(),
     tasks: new Map(),
+    voters: new Map(),
   };
   let ready = false;
   await using scope = new Scope(`view of ${name}`);
-  const watch = store.watch(scope, [stacks, networks, services, tasks], (changes) => {
+  const watch = store.watch(scope, [stacks, networks, services, tasks, voters], (changes) => {
     for (const change of changes) fold(view, name, change);
     ready = isReady(view);
     if (ready) watch.cancel();
@@ -58,6 +62,7 @@ function fold(view: StackView, name: string, change: Change): void {
   if (stacks.owns(change)) {
     if (change.key === name) view.stack = change.type === "put" ? change.value : undefined;
   } else if (networks.owns(change)) update(view.networks, change);
+  else if (voters.owns(change)) update(view.voters, change);
   else if (services.owns(change) && change.value.stack === name) update(view.services, change);
   else if (tasks.owns(change) && change.value.stack === name) update(view.tasks, change);
 }

@@ -1,5 +1,12 @@
 import { startSystem } from "@lk/actors";
-import { allocActors, applyStack, readCompose, type StackReport, type StackSpec } from "@lk/alloc";
+import {
+  allocActors,
+  applyStack,
+  listVoters,
+  readCompose,
+  type StackReport,
+  type StackSpec,
+} from "@lk/alloc";
 import { openStore, type Store } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { formatJson, formatTables, pendingReasons } from "./format.js";
@@ -11,6 +18,7 @@ export interface AllocOptions {
   readonly store: string;
   readonly nodes: number;
   readonly profile?: readonly string[];
+  readonly ingress?: boolean;
   readonly timeout: number;
   readonly json?: boolean;
 }
@@ -29,7 +37,11 @@ export async function alloc(
   if (stack.inactive.length > 0) {
     console.error(`lk: left out ${stack.inactive.join(", ")}: no active profile. See --profile.`);
   }
-  const report = await allocate(stack, options, signal);
+  const report = await allocate(
+    { ...stack, ingress: options.ingress ? {} : undefined },
+    options,
+    signal,
+  );
   process.stdout.write(options.json ? formatJson(report) : formatTables(report));
   const reasons = pendingReasons(report);
   for (const reason of reasons) console.error(`lk: pending: ${reason}`);
@@ -45,17 +57,23 @@ async function allocate(
   await using system = await startSystem({ store });
   const timeout = AbortSignal.timeout(options.timeout * 1000);
   const signal = AbortSignal.any([interrupt, timeout]);
+  const voters = await listVoters(store);
   try {
     // Any process may win: the stack goes in, and the result comes out, through the store.
-    await system.supervise(allocActors({ ttlMs: LEASE_MS }));
+    // But this one cannot run users' voters, so it leaves the lease to a process that can.
+    if (voters.length === 0) await system.supervise(allocActors({ ttlMs: LEASE_MS }));
     const applied = await applyStack(store, stack, { signal });
     return await applied.settled({ signal });
   } catch (cause) {
     if (!timeout.aborted) throw cause;
+    const remedy =
+      voters.length > 0
+        ? `Start a process that runs the voters registered on this store (${voters.join(", ")})`
+        : "Check the process that leads on this store";
     throw new LkError(
       "LK_ALLOC_TIMEOUT",
       `The stack ${stack.name} was not settled within ${options.timeout} s. ` +
-        "Check the process that leads on this store, or raise --timeout, and run this again.",
+        `${remedy}, or raise --timeout, and run this again.`,
       { cause },
     );
   }

@@ -24,6 +24,7 @@ export function runCommand(args: readonly string[]): Promise<number> {
       .option("--store <url>", "where allocations are kept, like sqlite:lk.db", "memory:")
       .option("--nodes <count>", "how many tasks a global service has", positiveInteger, 1)
       .option("--profile <name>", "also allocate this profile's services; repeatable", collect)
+      .option("--ingress", "attach services with ingress ports to the shared ingress network")
       .option("--timeout <seconds>", "how long to wait for the result", positiveInteger, 300)
       .option("--json", "print JSON instead of tables")
       .addHelpText(
