@@ -241,7 +241,7 @@ describe("changes", () => {
   });
 });
 
-test("the ingress network is one for all stacks, and takes only services with ingress ports", async () => {
+test("the ingress network is shared, and takes only services with ingress ports", async () => {
   const { store } = await startAllocator();
   const text = "services: { a: { ports: [80] }, b: { ports: [{ target: 80, mode: host }] } }";
   const join = async (name: string, subnet?: string) => {

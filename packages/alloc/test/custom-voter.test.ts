@@ -21,7 +21,8 @@ const { gpus }: { gpus: Actor<string[], void> } = await import(
 );
 
 const needs = (value: number | string) =>
-  `resources: { reservations: { generic_resources: [{ discrete_resource_spec: { kind: gpu, value: ${value} } }] } }`;
+  "resources: { reservations: { generic_resources: [" +
+  `{ discrete_resource_spec: { kind: gpu, value: ${value} } }] } }`;
 const train = (replicas: number, each = 1) =>
   `services: { train: { deploy: { replicas: ${replicas}, ${needs(each)} } } }`;
 const cardsOf = ({ tasks }: StackReport) => tasks.map(({ items }) => items.gpus);
@@ -57,7 +58,7 @@ test("items survive failover, and go to a waiting task when they are freed", asy
   await expect.poll(async () => cardsOf(await read())).toEqual([["b"]]);
 });
 
-test("a leader that does not run a registered voter waits for it until it is unregistered", async () => {
+test("a leader that does not run a registered voter waits until it is unregistered", async () => {
   const { store, apply, read } = await openTestStore();
   await (await lead(store)).close();
   expect(await listVoters(store)).toEqual(["gpus"]);
@@ -70,7 +71,7 @@ test("a leader that does not run a registered voter waits for it until it is unr
   expect((await applied.settled()).tasks).toMatchObject([{ state: "allocated" }]);
 });
 
-test("a voter that comes later is asked about running tasks, which keep their addresses", async () => {
+test("a late voter is asked about running tasks, which keep their addresses", async () => {
   const { store, system, allocate } = await startAllocator();
   const before = await allocate(train(3));
   await system.close();
@@ -92,7 +93,8 @@ test("whatever is scarce, three voters settle with nothing held by what is pendi
       await using _system = await lead(store);
       const lines = specs.map(
         ({ replicas, gpu, ports }, i) =>
-          `  s${i}: { ports: [${ports.join(", ")}], deploy: { replicas: ${replicas}, ${needs(gpu)} } }`,
+          `  s${i}: { ports: [${ports.join(", ")}], ` +
+          `deploy: { replicas: ${replicas}, ${needs(gpu)} } }`,
       );
       const network = "networks: { default: { ipam: { config: [{ subnet: 10.9.0.0/29 }] } } }";
       const report = await allocate(`services:\n${lines.join("\n")}\n${network}`);

@@ -1,0 +1,41 @@
+import { startSystem } from "@lk/actors";
+import { allocActors, applyStack, type StackSpec } from "@lk/alloc";
+import { openStore } from "@lk/store";
+import { type Case, type Contender, checkResult } from "../case.js";
+
+const SERVICES = 100;
+
+function stackOf(tasks: number): StackSpec {
+  return {
+    name: "bench",
+    networks: [{ name: "wide", subnets: [{ subnet: "10.0.0.0/8" }] }],
+    services: Array.from({ length: SERVICES }, (_, index) => ({
+      name: `service${index}`,
+      replicas: tasks / SERVICES,
+      networks: [{ network: "wide" }],
+      ports: [{ target: { first: 80, last: 80 }, protocol: "tcp", mode: "ingress" }],
+    })),
+  };
+}
+
+/** Each round has a new store, since applying the same stack again would allocate nothing. */
+function allocating(count: number): Contender {
+  return () => async () => {
+    await using store = await openStore("memory:");
+    await using system = await startSystem({ store });
+    await system.supervise(allocActors({ ttlMs: 60_000 }));
+    const { tasks } = await (await applyStack(store, stackOf(count))).settled();
+    const allocated = tasks.filter(({ state }) => state === "allocated");
+    checkResult(new Set(allocated.flatMap(({ addresses }) => addresses.wide ?? [])).size, count);
+    return count;
+  };
+}
+
+export const tasksCase: Case = {
+  name: "tasks",
+  title: `allocate a stack of ${SERVICES} services on memory:, thread start included`,
+  unit: "tasks",
+  perRound: 10_000,
+  samples: 3,
+  contenders: { "10,000 tasks": allocating(10_000), "100,000 tasks": allocating(100_000) },
+};
