@@ -3,6 +3,7 @@ import { askCase } from "./cases/ask.js";
 import { brokerCase } from "./cases/broker.js";
 import { fanoutCase } from "./cases/fanout.js";
 import { fleetCases } from "./cases/fleet.js";
+import { tasksCase } from "./cases/tasks.js";
 
 /** Every case, in the order in which they run. */
-export const cases: readonly Case[] = [askCase, fanoutCase, brokerCase, ...fleetCases];
+export const cases: readonly Case[] = [askCase, fanoutCase, brokerCase, ...fleetCases, tasksCase];

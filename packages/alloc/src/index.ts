@@ -1,4 +1,31 @@
-export * from "./stacks.js";
+export { addressActor, allocActors, portActor } from "./actors/actors.js";
+export { defineVoter, type VoteRequest, type VoterDefinition } from "./actors/custom-voter.js";
+export {
+  type ComposeOptions,
+  type ComposeStack,
+  parseCompose,
+  readCompose,
+} from "./compose/read.js";
+export { type AddressCursor, AddressPool } from "./pools/address-pool.js";
+export { PortPool, type PortRange, type PortSpace, type Protocol } from "./pools/port-pool.js";
+export { type AppliedStack, applyStack, removeStack } from "./stack/apply.js";
+export { listVoters, unregisterVoter } from "./stack/registry.js";
+export {
+  type NetworkReport,
+  type PortReport,
+  readStack,
+  type ServiceReport,
+  type StackReport,
+  type TaskReport,
+} from "./stack/report.js";
+export type {
+  AttachmentSpec,
+  NetworkSpec,
+  PortSpec,
+  ServiceSpec,
+  StackSpec,
+  SubnetSpec,
+} from "./stack/spec.js";
 export type { AllocateRequest } from "./fleet/counter.js";
 export type { Created, Driver, DriverCall } from "./fleet/driver.js";
 export { defineFleet, type FleetArgs } from "./fleet/fleet.js";
