@@ -439,3 +439,38 @@ describe("while disabled", () => {
     }
   });
 });
+
+describe("many consumers", () => {
+  test("a job that nobody wants does not make each change visit every consumer", async () => {
+    const { broker, add } = setUp();
+    let reads = 0;
+    const queues = new Proxy(["q"], { get: (...args) => (reads++, Reflect.get(...args)) });
+    add("stray", { queue: "failed" });
+    const waiting = range(500).map(() => broker.dequeue(queues));
+    for (const n of range(500)) add(`${n}`);
+    const ids = (await Promise.all(waiting)).map((delivery) => delivery?.job.id);
+    expect(ids).toEqual(range(500).map(String));
+    expect(reads).toBeLessThan(500 * 50);
+  });
+
+  test("they are served in the order in which they came, whichever queues they name", async () => {
+    const { broker } = setUp();
+    const names = [["a", "b", "a"], ["b"], ["a"], ["a", "b"]];
+    const waiting = names.map((queues) => broker.dequeue(queues));
+    for (const queues of names) queues.length = 0;
+    broker.enqueueAll(
+      ["a1", "a2", "b3", "b4"].map((id, n) => ({ id, queue: id.charAt(0), priority: n })),
+    );
+    expect(broker.stats()).toEqual({ ...NONE, unacked: 4 });
+    const ids = (await Promise.all(waiting)).map((delivery) => delivery?.job.id);
+    expect(ids).toEqual(["b4", "b3", "a2", "a1"]);
+  });
+});
+
+test("a restored job that is blocked has all its attempts when it is released", () => {
+  const { broker, take, add } = setUp();
+  add("a", { attempts: 2 });
+  take().block(["gpu"]);
+  broker.unblock("gpu");
+  expect(take().attempt).toBe(1);
+});

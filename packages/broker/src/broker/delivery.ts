@@ -93,9 +93,10 @@ export class Handout implements Delivery {
     checkResources(resources);
     const { backlog } = this.#end();
     backlog.remove(this.entry);
+    const job = this.job.attempts ? this.#again() : this.job;
     // A newer version may well need something else.
     if (this.#requeued !== undefined) backlog.add(this.#requeued);
-    else backlog.addBlocked(this.job, resources, this.#releases);
+    else backlog.addBlocked(job, resources, this.#releases);
     this.#spell.changed();
   }
 

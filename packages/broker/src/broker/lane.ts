@@ -8,6 +8,8 @@ export class Lane {
   readonly ready = new Heap(byUrgency);
   readonly stats: Stats = noJobs();
   jobs = 0;
+  /** Whether a job has become ready since consumers were last served. */
+  fresh = false;
   /** When it last gave a job. Among equals, the one that has waited longest goes first. */
   servedAt: number;
 
@@ -21,6 +23,7 @@ export class Lane {
 export class Lanes {
   readonly totals: Stats = noJobs();
   readonly #lanes = new Map<string, Lane>();
+  #fresh: Lane[] = [];
   #served = 0;
 
   get(name: string): Lane | undefined {
@@ -49,6 +52,17 @@ export class Lanes {
     if (state === "gone") return;
     entry.lane.stats[state] += 1;
     this.totals[state] += 1;
+    if (state !== "ready" || entry.lane.fresh) return;
+    entry.lane.fresh = true;
+    this.#fresh.push(entry.lane);
+  }
+
+  /** The lanes in which a job has become ready since the last call. */
+  takeFresh(): readonly Lane[] {
+    const fresh = this.#fresh;
+    this.#fresh = [];
+    for (const lane of fresh) lane.fresh = false;
+    return fresh;
   }
 
   /** Takes the most urgent ready job of these queues. */

@@ -1,6 +1,7 @@
 import { LkError, type Scope, type Timer } from "@lk/watch";
 import { Alarm } from "./alarm.js";
 import { Backlog } from "./backlog.js";
+import { type Consumer, Consumers } from "./consumers.js";
 import { Handout } from "./delivery.js";
 import type { Settings } from "./settings.js";
 
@@ -20,12 +21,6 @@ export interface Counters {
   releases: number;
 }
 
-interface Consumer {
-  readonly queues: readonly string[];
-  resolve(handout: Handout | undefined): void;
-  reject(error: unknown): void;
-}
-
 /**
  * One spell of being enabled: the jobs, the consumers and the timer. Disabling drops it whole, so
  * there is no state that could be left out of a reset.
@@ -38,8 +33,7 @@ export class Spell {
   readonly #alarm: Alarm;
   /** In no order. */
   readonly #handouts: Handout[] = [];
-  /** Longest waiting first. */
-  readonly #consumers = new Set<Consumer>();
+  readonly #consumers = new Consumers();
 
   constructor(scope: Scope, settings: Settings, counters: Counters) {
     this.scope = scope;
@@ -76,7 +70,11 @@ export class Spell {
           signal?.removeEventListener("abort", abort);
           settle(outcome);
         };
-      const consumer: Consumer = { queues, resolve: leave(resolve), reject: leave(reject) };
+      const consumer: Consumer = {
+        queues: [...queues],
+        resolve: leave(resolve),
+        reject: leave(reject),
+      };
       const abort = (): void => consumer.reject(signal?.reason);
       if (timeoutMs < Infinity)
         timer = this.scope.after(timeoutMs, () => consumer.resolve(undefined));
@@ -104,17 +102,15 @@ export class Spell {
   changed(): void {
     const { lanes, delays } = this.backlog;
     if (lanes.totals.waiting > 0) this.#alarm.setBy(delays.nextAt);
-    if (this.#consumers.size === 0) return;
-    for (const consumer of this.#consumers) {
-      if (lanes.totals.ready === 0) break;
-      const handout = this.take(consumer.queues);
-      if (handout !== undefined) consumer.resolve(handout);
-    }
+    // Nobody waits for a lane that had a ready job already.
+    const fresh = lanes.takeFresh();
+    if (this.#consumers.size === 0 || fresh.length === 0) return;
+    this.#consumers.match(fresh, (consumer) => consumer.resolve(this.take(consumer.queues)));
   }
 
   /** Tells the consumers that are waiting. */
   end(error: unknown): void {
-    for (const consumer of this.#consumers) consumer.reject(error);
+    for (const consumer of this.#consumers.all()) consumer.reject(error);
     this.#counters.releases = this.backlog.blocked.releases;
   }
 
