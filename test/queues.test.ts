@@ -258,3 +258,47 @@ test("a job that kills its process every time ends in the failed queue", async (
   last.process.kill("SIGKILL");
   await last.exit;
 });
+
+test("a job can enqueue its own id as it completes, and goes to the back of the queue", async () => {
+  const { clock, store, node } = await startCluster();
+  const [queue, ran] = [defineQueue<number>("q"), [] as string[]];
+  for (const id of ["a", "b"]) await queue.enqueue(store, 1, { id });
+  const chain: JobHandler<number> = ({ id, payload, complete }) =>
+    complete(async (tx) => {
+      ran.push(`${id}${payload}`);
+      if (payload < 3) await queue.enqueue(tx, payload + 1, { id });
+    });
+  await node(working(queue, chain));
+  await clock.advance(0);
+  expect(ran).toEqual(["a1", "b1", "a2", "b2", "a3", "b3"]);
+  expect(await store.list(unfinished("q"))).toEqual([]);
+});
+
+test("a job that is removed and added again while the actor is busy frees its key", async () => {
+  const { clock, store, node } = await startCluster();
+  const [queue, ran, busy] = [defineQueue<string>("q"), [] as string[], gate()];
+  const worker = defineActor({
+    name: "worker",
+    async init(ctx) {
+      await queue.work(ctx, ({ payload }) => {
+        ran.push(payload);
+        if (payload === "bad") throw new Error("no good");
+      });
+      return { stall: () => busy.opened };
+    },
+  });
+  const { supervisor } = await node({ children: { worker: child(worker) } });
+  await queue.enqueue(store, "bad", { id: "a", key: "k" });
+  await clock.advance(0);
+  const stalled = supervisor.children.worker.ask.stall();
+  await clock.advance(0);
+  // Enough to make the watch fall behind, and show only the last change of each record.
+  await queue.enqueueAll(store, Array(5_000).fill({ payload: "later", delayMs: 1e9 }));
+  await queue.remove(store, "a");
+  await queue.enqueue(store, "mended", { id: "a", key: "k" });
+  await clock.advance(0);
+  busy.open();
+  await stalled;
+  await clock.advance(0);
+  expect(ran).toEqual(["bad", "mended"]);
+});

@@ -1,7 +1,13 @@
-import type { Entry, Records, Transaction } from "@lk/store";
+import type { Records, Transaction } from "@lk/store";
 import { type Backoff, LkError, type Scope } from "@lk/watch";
 import { backoffMs } from "@lk/watch/internal";
-import { type JobRecord, jobError, type QueueRecords } from "./records.js";
+import {
+  enqueuedIn,
+  type JobName,
+  type JobRecord,
+  jobError,
+  type QueueRecords,
+} from "./records.js";
 
 /** How long a handler may ignore its timeout before its actor is crashed to be rid of it. */
 const STUCK_AFTER_MS = 60_000;
@@ -39,9 +45,6 @@ export interface Workplace<Payload> extends QueueRecords<Payload>, Rules {
   readonly store: Records;
   readonly handler: JobHandler<Payload>;
 }
-
-/** Names one job for good: its id may be used again once it has finished. */
-export type JobName = Pick<Entry<unknown>, "key" | "createdRevision">;
 
 /** The wall time at which to try the job again, or undefined if it has left the queue. */
 export type Next = number | undefined;
@@ -90,7 +93,7 @@ export class Attempt<Payload> {
     }
     if (record.dueAt > tx.clock.now()) return record.dueAt;
     const claimed = { ...record, attempts: record.attempts + 1, running: true };
-    tx.put(this.#place.jobs, this.#name.key, claimed);
+    tx.put(this.#place.jobs, this.#name.id, claimed);
     return claimed;
   }
 
@@ -98,7 +101,7 @@ export class Attempt<Payload> {
     const { scope, timeoutMs, handler } = this.#place;
     const stuck = (): never => {
       const message =
-        `The handler of job "${this.#name.key}" ignores its timeout. Make it stop when its ` +
+        `The handler of job "${this.#name.id}" ignores its timeout. Make it stop when its ` +
         "signal aborts.";
       throw new LkError("LK_JOB_STUCK", message);
     };
@@ -110,7 +113,7 @@ export class Attempt<Payload> {
     const signal = (): AbortSignal => this.#signal;
     try {
       await handler({
-        id: this.#name.key,
+        id: this.#name.id,
         key,
         payload,
         attempt: attempts,
@@ -139,10 +142,10 @@ export class Attempt<Payload> {
         throw this.#timedOut();
       }
       if ((await this.#readOwn(tx)) === undefined) {
-        const message = `Job "${this.#name.key}" has been completed, removed or started again.`;
+        const message = `Job "${this.#name.id}" has been completed, removed or started again.`;
         throw new LkError("LK_STALE_DELIVERY", message, { outcome: "never-started" });
       }
-      tx.delete(jobs, this.#name.key);
+      tx.delete(jobs, this.#name.id);
       return await work(tx);
     });
     this.#completed = true;
@@ -158,14 +161,14 @@ export class Attempt<Payload> {
     }
     // An orderly stop is not the job's fault, and costs it no attempt.
     const unstarted = { ...record, attempts: record.attempts - 1, running: false };
-    tx.put(this.#place.jobs, this.#name.key, unstarted);
+    tx.put(this.#place.jobs, this.#name.id, unstarted);
     return record.dueAt;
   }
 
   #fail(tx: Transaction, record: JobRecord<Payload>, error: unknown): Next {
     const { jobs, failed, maxAttempts, backoff, scope } = this.#place;
     const { payload, key, priority, attempts } = record;
-    const [id, now] = [this.#name.key, tx.clock.now()];
+    const [id, now] = [this.#name.id, tx.clock.now()];
     if (attempts < maxAttempts) {
       const dueAt = Math.ceil(now + backoffMs(backoff, attempts, scope.random));
       tx.put(jobs, id, { ...record, running: false, dueAt });
@@ -190,14 +193,16 @@ export class Attempt<Payload> {
 
   #timedOut(): LkError {
     const message =
-      `Job "${this.#name.key}" took over ${this.#place.timeoutMs} ms. Raise the queue's ` +
+      `Job "${this.#name.id}" took over ${this.#place.timeoutMs} ms. Raise the queue's ` +
       "`timeoutMs`.";
     return new LkError("LK_JOB_TIMEOUT", message);
   }
 
   async #read(tx: Transaction): Promise<JobRecord<Payload> | undefined> {
-    const entry = await tx.get(this.#place.jobs, this.#name.key);
-    return entry?.createdRevision === this.#name.createdRevision ? entry.value : undefined;
+    const entry = await tx.get(this.#place.jobs, this.#name.id);
+    if (entry === undefined) return undefined;
+    const record = { ...entry.value, enqueuedIn: enqueuedIn(entry.value, entry.version) };
+    return record.enqueuedIn === this.#name.enqueuedIn ? record : undefined;
   }
 
   async #readOwn(tx: Transaction): Promise<JobRecord<Payload> | undefined> {

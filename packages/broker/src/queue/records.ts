@@ -27,6 +27,22 @@ export interface JobRecord<Payload = unknown> {
   /** Raised before the handler runs, so that it counts even if that kills the process. */
   readonly attempts: number;
   readonly running: boolean;
+  /** The revision that enqueued it. Set by the first attempt, until which it is the version. */
+  readonly enqueuedIn?: number;
+}
+
+/**
+ * Names one job for good, for its id may be used again. The record's `createdRevision` would not
+ * do: it stays the same when one transaction completes a job and enqueues the next under its id.
+ */
+export interface JobName {
+  readonly id: string;
+  readonly enqueuedIn: number;
+}
+
+/** The revision that enqueued the job whose record has this version. */
+export function enqueuedIn(record: JobRecord, version: number): number {
+  return record.enqueuedIn ?? version;
 }
 
 /** A job that has used up its attempts. */

@@ -6,9 +6,9 @@ import { Broker } from "../broker/broker.js";
 import type { Delivery } from "../broker/delivery.js";
 import type { Job } from "../broker/job.js";
 import { consume, type WorkContext } from "../context.js";
-import { Attempt, type JobHandler, type JobName, type Rules, type Workplace } from "./attempt.js";
+import { Attempt, type JobHandler, type Rules, type Workplace } from "./attempt.js";
 import { JOBS_PER_TRANSACTION } from "./enqueue.js";
-import type { JobRecord, QueueRecords } from "./records.js";
+import { enqueuedIn, type JobName, type JobRecord, type QueueRecords } from "./records.js";
 
 const STORE_RETRY_MS = 1_000;
 const STORE_OUTAGES = ["LK_STORE_UNAVAILABLE", "LK_STORE_BUSY", "LK_COMMIT_UNKNOWN", "LK_FENCED"];
@@ -43,13 +43,16 @@ export async function startWorker<Payload>(
   const unlimited = { capacity: Infinity, maxAttempts: Infinity, ackTimeoutMs: Infinity };
   const broker = new Broker<JobName>(unlimited);
   const running = new Set<Attempt<Payload>>();
+  /** For each record of this share, the id that its job has in the broker. */
+  const current = new Map<string, string>();
   broker.enable(scope);
   scope.signal.addEventListener("abort", () => {
     for (const attempt of running) attempt.abort(scope.signal.reason);
   });
 
   consume(scope, broker, queue, concurrency, async (delivery: Delivery<JobName>) => {
-    const attempt = new Attempt(place, delivery.job.payload as JobName);
+    const name = delivery.job.payload as JobName;
+    const attempt = new Attempt(place, name);
     running.add(attempt);
     const next = await attempt
       .run()
@@ -58,32 +61,35 @@ export async function startWorker<Payload>(
         return scope.clock.now() + STORE_RETRY_MS;
       })
       .finally(() => running.delete(attempt));
-    if (next === undefined) delivery.ack();
+    // One that was removed while it ran could not be cancelled then.
+    if (next === undefined || current.get(name.id) !== delivery.job.id) delivery.ack();
     else delivery.nack({ delayMs: Math.max(0, next - scope.clock.now()) });
   });
 
-  await ctx.watch(records.jobs, (changes, { snapshot }) => {
-    const arrivals: Job<JobName>[] = [];
+  await ctx.watch(records.jobs, (changes) => {
+    const arrivals = new Map<string, Job<JobName>>();
     for (const change of changes) {
-      // Every other put is this worker's own, about a job that the broker has already.
-      const isNew = snapshot || change.revision === change.createdRevision;
-      if (change.type === "delete") broker.cancel(idOf(change));
-      else if (isNew && isOurs(change, share)) arrivals.push(jobOf(queue, change));
+      const job = change.type === "put" ? jobOf(queue, change) : undefined;
+      const before = current.get(change.key);
+      if (before === job?.id) continue;
+      // A put can end a job too: a watch that is behind does not show the delete before it.
+      if (before !== undefined) broker.cancel(before);
+      current.delete(change.key);
+      arrivals.delete(change.key);
+      if (job === undefined || !isOurs(change, share)) continue;
+      current.set(change.key, job.id);
+      arrivals.set(change.key, job);
     }
-    broker.enqueueAll(arrivals.sort(retriesFirst));
+    broker.enqueueAll([...arrivals.values()].sort(retriesFirst));
   });
-}
-
-function idOf({ key, createdRevision }: JobName): string {
-  return `${createdRevision}/${key}`;
 }
 
 function jobOf(queue: string, change: Change<JobRecord>): Job<JobName> {
   const { key, priority, position, dueAt, attempts } = change.value;
-  const { createdRevision } = change;
-  const order = createdRevision * JOBS_PER_TRANSACTION + position;
-  const payload = { key: change.key, createdRevision };
-  return { id: idOf(change), queue, key, priority, order, at: dueAt, attempts, payload };
+  const name = { id: change.key, enqueuedIn: enqueuedIn(change.value, change.revision) };
+  const id = `${name.enqueuedIn}/${name.id}`;
+  const order = name.enqueuedIn * JOBS_PER_TRANSACTION + position;
+  return { id, queue, key, priority, order, at: dueAt, attempts, payload: name };
 }
 
 /** A key goes to the first job that asks. That must be the one which had it, or else the next. */
