@@ -99,3 +99,35 @@ test("keyOf sends a record's changes to its owner, and to both when it moves", a
   await store.put(pods, "p", { app: "b" });
   expect(await ran()).toEqual(["a@0", "b@0"]);
 });
+
+test("a failed run's own write does not end its backoff, though the watch shows it late", async () => {
+  const { clock, store, node } = await startCluster();
+  const [busy, proceed] = [gate(), gate()];
+  let runs = 0;
+  const failing: Reconciler = async (key) => {
+    runs += 1;
+    await proceed.opened;
+    await store.put(apps, key, {});
+    throw new Error("not yet");
+  };
+  const controller = defineActor({
+    name: "controller",
+    async init(ctx) {
+      await reconcile(ctx, apps, failing, { onError: () => {} });
+      return { stall: () => busy.opened };
+    },
+  });
+  const { supervisor } = await node({ children: { controller: child(controller) } });
+  await store.put(apps, "a", {});
+  await clock.advance(0);
+  const stalled = supervisor.children.controller.ask.stall();
+  await clock.advance(0);
+  for (const next of [proceed, busy]) {
+    next.open();
+    await clock.advance(0);
+  }
+  await stalled;
+  expect(runs).toBe(1);
+  await clock.advance(100);
+  expect(runs).toBe(2);
+});

@@ -62,12 +62,13 @@ export async function reconcile<C extends Watchable>(
   reconciler: Reconciler,
   options: ReconcileOptions<ValueOf<C>> = {},
 ): Promise<ReconcileLoop> {
-  const loop = new Loop(ctx.child("reconcile"), reconciler, options as ReconcileOptions);
+  const loop = new Loop(ctx, reconciler, options as ReconcileOptions);
   await ctx.watch(collections, (changes) => loop.absorb(changes));
   return { trigger: (key) => loop.trigger(key) };
 }
 
 class Loop {
+  readonly #actor: Scope;
   readonly #scope: Scope;
   readonly #reconciler: Reconciler;
   readonly #options: ReconcileOptions;
@@ -79,10 +80,14 @@ class Loop {
   /** The keys that have changed while running. */
   readonly #changed = new Set<string>();
   readonly #failures = new Map<string, number>();
+  /** The keys whose runs have just failed, and whose own writes the watch may have yet to show. */
+  readonly #settling = new Set<string>();
 
-  constructor(scope: Scope, reconciler: Reconciler, options: ReconcileOptions) {
+  constructor(actor: Scope, reconciler: Reconciler, options: ReconcileOptions) {
     checkFunction("The reconciler", reconciler);
     const resyncMs = checkMs("resyncMs", options.resyncMs ?? 600_000, 1);
+    const scope = actor.child("reconcile");
+    this.#actor = actor;
     this.#scope = scope;
     this.#reconciler = reconciler;
     this.#options = options;
@@ -101,8 +106,8 @@ class Loop {
       if (key === undefined || change.type === "delete") this.#keys.delete(record);
       else this.#keys.set(record, key);
       // A record that has changed owners concerns both.
-      if (before !== undefined && before !== key) this.trigger(before);
-      if (key !== undefined) this.trigger(key);
+      if (before !== undefined && before !== key) this.#noteChange(before);
+      if (key !== undefined) this.#noteChange(key);
     }
   }
 
@@ -111,6 +116,17 @@ class Loop {
     if (state === "unacked") this.#changed.add(key);
     if (state === "waiting") this.#broker.cancel(key);
     this.#broker.enqueue({ id: key, queue: QUEUE });
+  }
+
+  #noteChange(key: string): void {
+    if (!this.#settling.has(key) || this.#broker.stateOf(key) !== "waiting") this.trigger(key);
+  }
+
+  /** An actor's timer is a turn, which comes after the batch that its watch has waiting. */
+  #settle(key: string): void {
+    if (this.#settling.has(key)) return;
+    this.#settling.add(key);
+    this.#actor.after(0, () => this.#settling.delete(key));
   }
 
   #resync(): void {
@@ -130,11 +146,13 @@ class Loop {
       const againAfterMs = checkMs("againAfterMs", result?.againAfterMs ?? Infinity);
       delayMs = this.#changed.has(key) ? 0 : againAfterMs;
       this.#failures.delete(key);
+      this.#settling.delete(key);
     } catch (error) {
       if (this.#scope.closed) return;
       // Even if it has changed, for a run that writes to its own key and then throws would spin.
       delayMs = backoffMs(this.#backoff, failures + 1, this.#scope.random);
       this.#failures.set(key, failures + 1);
+      this.#settle(key);
       this.#report(error, key, failures);
     }
     this.#changed.delete(key);
