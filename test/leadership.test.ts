@@ -153,7 +153,7 @@ test("a watcher that lags past compaction gets an announced, fresh snapshot", as
   await using lagging = await link.open("memory:compacted");
   await using scope = new Scope("test");
   for (let n = 1; n <= 10; n++) await writer.put(items, `old${n % 2}`, n);
-  await expect.poll(() => lagging.revision).toBe(10);
+  await expect.poll(() => lagging.revision).toBe(11);
   const batches: unknown[] = [];
   lagging.watch(scope, items, (changes, info) => {
     batches.push({ ...info, changes: changes.map(({ type, key, value }) => [type, key, value]) });
@@ -164,7 +164,7 @@ test("a watcher that lags past compaction gets an announced, fresh snapshot", as
   link.heal();
   await expect.poll(() => batches).toHaveLength(2);
   expect(batches[1]).toEqual({
-    revision: 1_000,
+    revision: 1_001,
     snapshot: true,
     changes: [
       ["delete", "old0", 10],

@@ -1,4 +1,6 @@
-import { checkName, invalid } from "@lk/watch/internal";
+import { checkFunction, checkName, invalid } from "@lk/watch/internal";
+
+import type { StandardSchema } from "./schema.js";
 
 /** A stored record. It is shared between readers, and so is frozen all the way down. */
 export interface Entry<T> {
@@ -36,9 +38,22 @@ export interface BatchInfo {
 /** Handles one batch of a store watch. The next waits until a promise that it returns settles. */
 export type ChangeHandler<T> = (changes: readonly Change<T>[], info: BatchInfo) => unknown;
 
+/** Gives the values under which an index lists a record: one, several or none. It must be pure. */
+export type Indexer<T> = (value: T) => string | readonly string[] | null | undefined;
+
+/** What this process knows of a collection besides its name. None of it is stored. */
+export interface CollectionOptions<T> {
+  /** Secondary indexes by name, for the `list` of queries and views. */
+  readonly indexes?: Readonly<Record<string, Indexer<T>>>;
+  /** A Standard Schema, as from zod or valibot. Each write is checked, and its output is stored. */
+  readonly schema?: StandardSchema<T>;
+}
+
 /** A named set of records whose values have the type `T`. */
 export interface Collection<T = unknown> {
   readonly name: string;
+  readonly indexes: Readonly<Record<string, Indexer<never>>>;
+  readonly schema: StandardSchema<T> | undefined;
   /** Whether the change is to this collection. Narrows it, in a watch over several. */
   owns(change: Change): change is Change<T>;
 }
@@ -58,9 +73,22 @@ export type ValueOf<C> = C extends readonly (infer Each)[]
  * to lk's own packages.
  * @throws `LK_INVALID_ARGUMENT` unless the name is 1 to 128 letters, digits, "_", "." or "-".
  */
-export function collection<T>(name: string): Collection<T> {
+export function collection<T>(name: string, options: CollectionOptions<T> = {}): Collection<T> {
+  const { indexes = {}, schema } = options;
   checkName("A collection's name", name);
-  return { name, owns: (change): change is Change<T> => change.collection === name };
+  for (const [by, indexer] of Object.entries(indexes)) checkFunction(`The index "${by}"`, indexer);
+  if (schema !== undefined && schema?.["~standard"] === undefined) {
+    throw invalid("schema", "a Standard Schema, as from zod or valibot", schema);
+  }
+  const owns = (change: Change): change is Change<T> => change.collection === name;
+  return { name, indexes, schema, owns };
+}
+
+/** What an index gives for a value, as a list. Throws if that is not made of strings. */
+export function indexValues(indexer: Indexer<unknown>, value: unknown): readonly string[] {
+  const values = [indexer(value) ?? []].flat();
+  if (values.every((each) => typeof each === "string")) return values;
+  throw invalid("An index's result", "a string, a list of strings or undefined", values);
 }
 
 /** The name of what should be a collection. */

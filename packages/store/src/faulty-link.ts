@@ -3,8 +3,8 @@ import type { Backend } from "./backends/backend.js";
 import { openThrough, type StoreOptions } from "./open.js";
 import type { Store } from "./store.js";
 
-/** The kinds of call that a store makes to its backend. */
-export type BackendCall = "commit" | "lease" | "tail" | "snapshot";
+/** The calls that a store makes to its backend, and the "hint" of news that comes the other way. */
+export type BackendCall = "commit" | "lease" | "tail" | "snapshot" | "hint";
 
 /**
  * - "refuse": the call fails at once and does nothing.
@@ -14,14 +14,20 @@ export type BackendCall = "commit" | "lease" | "tail" | "snapshot";
  */
 export type LinkFault = "refuse" | "hold-requests" | "hold-replies" | "drop-replies";
 
-const ALL_CALLS: readonly BackendCall[] = ["commit", "lease", "tail", "snapshot"];
+const ALL_CALLS: readonly BackendCall[] = ["commit", "lease", "tail", "snapshot", "hint"];
 
 /** A connection between a store and its real backend that a test can break and heal. */
 export class FaultyLink {
   readonly #faults = new Map<BackendCall, LinkFault>();
   readonly #held: (() => void)[] = [];
   /** How many calls of each kind have been made. */
-  readonly calls: Record<BackendCall, number> = { commit: 0, lease: 0, tail: 0, snapshot: 0 };
+  readonly calls: Record<BackendCall, number> = {
+    commit: 0,
+    lease: 0,
+    tail: 0,
+    snapshot: 0,
+    hint: 0,
+  };
 
   /** How many requests and replies are being held. */
   get held(): number {
@@ -35,7 +41,8 @@ export class FaultyLink {
       tail: (after) => this.#pass("tail", () => backend.tail(after)),
       commit: (request) => this.#pass("commit", () => backend.commit(request)),
       lease: (request) => this.#pass("lease", () => backend.lease(request)),
-      listen: (onHead) => backend.listen(onHead),
+      listen: (onHead) =>
+        backend.listen((head) => void this.#pass("hint", async () => head).then(onHead, () => {})),
       close: () => backend.close(),
     });
     return openThrough(wrap, url, options);

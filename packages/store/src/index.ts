@@ -4,13 +4,17 @@ export {
   type Change,
   type ChangeHandler,
   type Collection,
+  type CollectionOptions,
   collection,
   type Entry,
+  type Indexer,
   type ValueOf,
   type Watchable,
 } from "./collection.js";
 export { type Acquisition, type LeaseHolder, leaseHolders, type Leases } from "./leases.js";
 export { openStore, type StoreOptions } from "./open.js";
+export type { QueryOptions, QueryResult } from "./query.js";
+export type { ListOptions, Reader } from "./reader.js";
 export type { Records } from "./records.js";
-export type { Store } from "./store.js";
+export type { Store, StoreStatus } from "./store.js";
 export type { Transaction } from "./transaction.js";

@@ -7,3 +7,4 @@ export { Records, type Session } from "./records.js";
 export { Replica } from "./replica/replica.js";
 export { type Batch, Subscription } from "./replica/subscription.js";
 export { batchHandler, core, type StoreCore } from "./store.js";
+export { readerOf } from "./reader.js";

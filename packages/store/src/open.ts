@@ -13,6 +13,10 @@ export interface StoreOptions extends Pick<ScopeOptions, "clock" | "random" | "o
   /** How long a write keeps trying a backend that does not answer. Default 15,000. */
   readonly timeoutMs?: number;
   /**
+   * How often it asks a quiet backend for news. After twice this it is unhealthy. Default 5,000.
+   */
+  readonly idleMs?: number;
+  /**
    * How many revisions the log keeps. A process that falls further behind reloads everything.
    * Default 100,000, or 1,000 for "memory:".
    */
@@ -35,8 +39,9 @@ export async function openThrough(
   url: string,
   options: StoreOptions,
 ): Promise<Store> {
-  const { timeoutMs = 15_000, retainRevisions, ...inherited } = options;
+  const { timeoutMs = 15_000, idleMs = 5_000, retainRevisions, ...inherited } = options;
   checkMs("timeoutMs", timeoutMs, 1);
+  checkMs("idleMs", idleMs, 1);
   if (retainRevisions !== undefined) checkCount("retainRevisions", retainRevisions);
   const scope = new Scope("store", inherited);
   try {
@@ -49,6 +54,8 @@ export async function openThrough(
     backend.listen((head) => tail.notice(head));
     // What was written between the snapshot and the listening has not been announced.
     tail.accept(await connection.call(() => backend.tail(replica.revision)));
+    // Nobody else can write to a private store, and a timer would only keep the process alive.
+    if (url !== "memory:" && idleMs < Infinity) tail.keepInTouch(idleMs);
     return new Store(connection, replica, tail);
   } catch (error) {
     await scope.close();

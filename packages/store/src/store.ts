@@ -5,6 +5,8 @@ import { type ChangeHandler, namesOf, type ValueOf, type Watchable } from "./col
 import { Committer } from "./committer.js";
 import { type Connection, storeClosed } from "./connection.js";
 import { checkFence, Leases } from "./leases.js";
+import { Queries, type QueryOptions, type QueryResult } from "./query.js";
+import type { Reader } from "./reader.js";
 import { Records, type Session } from "./records.js";
 import type { Replica } from "./replica/replica.js";
 import { type Batch, Subscription } from "./replica/subscription.js";
@@ -23,11 +25,28 @@ export interface StoreCore extends Session {
   subscribe(reader: FeedReader, collections: readonly string[]): Subscription;
 }
 
+/** How a store stands. */
+export interface StoreStatus {
+  readonly revision: number;
+  /**
+   * False once closed, or when the backend has been silent for twice `idleMs`: reads may be stale.
+   */
+  readonly healthy: boolean;
+  readonly silentMs: number;
+  /** The blocked queries, and the keys, prefixes and index values that they wait on. */
+  readonly queries: number;
+  readonly registrations: number;
+  /** Those that have records, by name. */
+  readonly collections: readonly { readonly name: string; readonly records: number }[];
+}
+
 /** One process's handle on a store. Any number of systems may share it. */
 export class Store extends Records implements AsyncDisposable {
   readonly leases: Leases;
   readonly [core]: StoreCore;
   readonly #committer: Committer;
+  readonly #queries: Queries;
+  readonly #tail: Tail;
   #closing: Promise<void> | undefined;
 
   constructor(connection: Connection, replica: Replica, tail: Tail) {
@@ -47,6 +66,8 @@ export class Store extends Records implements AsyncDisposable {
     super(inner, connection.scope.clock);
     this[core] = inner;
     this.#committer = committer;
+    this.#queries = new Queries(connection.scope, replica);
+    this.#tail = tail;
     this.leases = new Leases(connection, tail);
   }
 
@@ -71,6 +92,29 @@ export class Store extends Records implements AsyncDisposable {
     const names = namesOf(collections);
     const subscribe = (reader: FeedReader): Feed<Batch> => this[core].subscribe(reader, names);
     return new Watcher(scope, batchHandler(handler)).open(subscribe);
+  }
+
+  /**
+   * Runs `read`, which must be synchronous, and gives its result and this process's revision. Given
+   * an `index`, it first waits for as long as it can show that nothing `read` looked at has changed
+   * since then. The end of the wait, or of the store, gives the unchanged result. The index that it
+   * gives is never below the one asked for. Aborting rejects with the signal's reason.
+   */
+  query<T>(read: (reader: Reader) => T, options: QueryOptions = {}): Promise<QueryResult<T>> {
+    if (this.#closing !== undefined) return Promise.reject(storeClosed());
+    return this.#queries.run(read, options);
+  }
+
+  /** Its revision, health and size, from memory. */
+  status(): StoreStatus {
+    const { replica } = this[core];
+    const waits = { queries: this.#queries.blocked, registrations: replica.registrations() };
+    return {
+      revision: this.revision,
+      ...this.#tail.health,
+      ...waits,
+      collections: replica.sizes(),
+    };
   }
 
   /** The same records, with every commit checked against the term: see `Leases`. */

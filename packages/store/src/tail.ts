@@ -21,10 +21,30 @@ export class Tail {
   readonly #waiters = new Set<Waiter>();
   #head = 0;
   #following = false;
+  /** Set when the log should be read though nothing is known to be in it. */
+  #curious = false;
+  #idleMs = Infinity;
+  #heardAt = 0;
 
   constructor(connection: Connection, replica: Replica) {
     this.#connection = connection;
     this.#replica = replica;
+  }
+
+  /** How long the backend has not answered a read of the log, and whether that is too long. */
+  get health(): { healthy: boolean; silentMs: number } {
+    const { clock, closed } = this.#connection.scope;
+    const silentMs = this.#idleMs === Infinity ? 0 : clock.monotonic() - this.#heardAt;
+    return { healthy: !closed && silentMs < 2 * this.#idleMs, silentMs };
+  }
+
+  /** Reads the log every `idleMs`. A link that swallows its hints looks just like a quiet one. */
+  keepInTouch(idleMs: number): void {
+    this.#idleMs = idleMs;
+    this.#connection.scope.every(idleMs, () => {
+      this.#curious = true;
+      this.notice(0);
+    });
   }
 
   /** Replaces the replica's contents with a snapshot. */
@@ -48,6 +68,8 @@ export class Tail {
 
   /** Takes in a page that starts at or before the replica's revision, and goes after the rest. */
   accept({ head, through, entries }: LogPage): void {
+    this.#heardAt = this.#connection.scope.clock.monotonic();
+    this.#curious = false;
     if (entries !== undefined && through > this.#replica.revision) {
       this.#replica.apply(this.#changes(entries), through);
       this.#releaseWaiters();
@@ -78,7 +100,8 @@ export class Tail {
   }
 
   get #behind(): boolean {
-    return this.#head > this.#replica.revision && !this.#connection.scope.closed;
+    const wanted = this.#curious || this.#head > this.#replica.revision;
+    return wanted && !this.#connection.scope.closed;
   }
 
   async #follow(): Promise<void> {

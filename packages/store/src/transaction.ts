@@ -2,6 +2,7 @@ import { type Clock, LkError } from "@lk/watch";
 import { LEASES, type Proposal, type Read, type Write } from "./backends/backend.js";
 import { type Collection, type Entry, nameOf, recordId } from "./collection.js";
 import { checkKey, decodeValue, encodeValue, MAX_BYTES, tooLarge } from "./encoding.js";
+import { conform } from "./schema.js";
 
 const MAX_WRITES = 100;
 const MAX_READS = 1_000;
@@ -58,7 +59,11 @@ export class Attempt implements Transaction {
 
   put<T>(collection: Collection<T>, key: string, value: T): void {
     const id = this.#identify(collection, key);
-    this.#write(id, { collection: collection.name, key, json: encodeValue(id, value) });
+    this.#write(id, {
+      collection: collection.name,
+      key,
+      json: encodeValue(id, conform(collection, id, value)),
+    });
   }
 
   delete(collection: Collection, key: string): void {

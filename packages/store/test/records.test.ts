@@ -15,7 +15,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     const value = { list: [1, "two", null], nested: { lone: "\ud800", nul: "\0" } };
     await store.put(things, "a\0'; --", value);
     const entry = await store.get(things, "a\0'; --");
-    expect(entry).toEqual({ key: "a\0'; --", value, version: 1, createdRevision: 1 });
+    expect(entry).toEqual({ key: "a\0'; --", value, version: 2, createdRevision: 2 });
     await expect.poll(() => other.list(things)).toEqual([entry]);
     await using late = await openStore(url);
     expect(await late.list(things)).toEqual([entry]);
@@ -36,12 +36,12 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     await using store = await openStore(newUrl());
     await store.put(counts, "k", 1);
     await store.put(counts, "k", 2);
-    expect(await store.get(counts, "k")).toMatchObject({ version: 2, createdRevision: 1 });
+    expect(await store.get(counts, "k")).toMatchObject({ version: 3, createdRevision: 2 });
     await store.delete(counts, "k");
     await store.delete(counts, "k");
     expect(await store.get(counts, "k")).toBeUndefined();
     await store.put(counts, "k", 3);
-    expect(await store.get(counts, "k")).toMatchObject({ version: 4, createdRevision: 4 });
+    expect(await store.get(counts, "k")).toMatchObject({ version: 5, createdRevision: 5 });
   });
 
   test("lists are in the order of UTF-8 bytes", async () => {
@@ -65,7 +65,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     });
     await expect(store.transact(work)).rejects.toEqual([2, undefined]);
     expect(work).toHaveBeenCalledOnce();
-    expect(store.revision).toBe(1);
+    expect(store.revision).toBe(2);
   });
 
   test("of those in one commit that read the same absence, exactly one wins", async () => {
@@ -84,7 +84,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     const link = new FaultyLink();
     await using store = await link.open(newUrl());
     await Promise.all(Array.from({ length: 500 }, (_, n) => store.put(counts, "k", n)));
-    expect(await store.get(counts, "k")).toMatchObject({ value: 499, version: 500 });
+    expect(await store.get(counts, "k")).toMatchObject({ value: 499, version: 501 });
     expect(link.calls.commit).toBe(1);
   });
 
@@ -126,7 +126,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     await expect.poll(() => link.calls.commit).toBeGreaterThan(1);
     link.heal();
     await writing;
-    expect(await store.get(counts, "n")).toMatchObject({ value: 1, version: 1 });
+    expect(await store.get(counts, "n")).toMatchObject({ value: 1, version: 2 });
     expect(increment).toHaveBeenCalledOnce();
   });
 
@@ -141,7 +141,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     const later = store.put(counts, "k", 2);
     await clock.advance(0);
     link.heal();
-    await expect.poll(() => clock.advance(10).then(() => store.revision)).toBe(1);
+    await expect.poll(() => clock.advance(10).then(() => store.revision)).toBe(2);
     await later;
     expect((await store.get(counts, "k"))?.value).toBe(2);
   });
@@ -200,7 +200,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
         message: expect.stringContaining(cause),
       });
     }
-    expect(store.revision).toBe(0);
+    expect(store.revision).toBe(1);
     await putMany(100, 1);
     await store.put(things, "é".repeat(512), 1);
     const leaked = await store.transact((tx) => tx);

@@ -18,7 +18,7 @@ test("records, revisions and terms outlast the process's handle", async () => {
   await first.close();
   await using second = await openStore(url);
   expect(await second.list(counts)).toEqual(before);
-  expect(second.revision).toBe(12_001);
+  expect(second.revision).toBe(12_002);
   const again = await second.leases.acquire("job", { holder: "a", ttlMs: 1 });
   expect(again).toMatchObject({ fence: { term: 2 } });
 });

@@ -52,7 +52,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
       "put reborn=9",
       "delete twice=9",
     ]);
-    expect(batch.map((change) => change.createdRevision)).toEqual([1, 2, 10, 11]);
+    expect(batch.map((change) => change.createdRevision)).toEqual([2, 3, 11, 12]);
   });
 
   test("a watch ends with its scope, its store, or its own failure, and harms no other", async () => {
@@ -84,7 +84,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     await using writer = await openStore(url, { retainRevisions: 3 });
     await using reader = await link.open(url);
     const state = async () => new Map((await writer.list(counts)).map((e) => [e.key, e.value]));
-    const history = new Map([[0, await state()]]);
+    const history = new Map([[writer.revision, await state()]]);
     const property = fc.asyncProperty(fc.array(step, { size: "medium" }), async (steps) => {
       await using scope = new Scope("test");
       const folded = new Map<string, number>();

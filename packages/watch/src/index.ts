@@ -6,3 +6,4 @@ export type { Cleanup, Owned } from "./resources.js";
 export { type CensusEntry, Scope, type ScopeOptions } from "./scope.js";
 export type { Timer } from "./timer.js";
 export type { Watch } from "./watcher.js";
+export { Triggers, WatchSet } from "./watch-set.js";

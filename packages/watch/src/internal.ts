@@ -18,3 +18,4 @@ export { detached, type Runnable, Scheduler } from "./scheduler.js";
 export { enter, giveUp, printFailure } from "./scope.js";
 export { SharedLog, watchLagged } from "./shared-log.js";
 export { type Feed, type FeedReader, Watcher } from "./watcher.js";
+export { onAbort } from "./abort.js";

@@ -26,7 +26,7 @@ export class SharedLog<T> {
     return this.#cursors.size;
   }
 
-  get #head(): number {
+  get head(): number {
     return this.#base + this.#events.length;
   }
 
@@ -34,7 +34,7 @@ export class SharedLog<T> {
     if (this.#cursors.size === 0) return;
     this.#events.push(event);
     if (this.#waiting.length > 0) this.#wakeAll();
-    if (this.#head - this.#oldest > this.#capacity) this.#evict();
+    if (this.head - this.#oldest > this.#capacity) this.#evict();
   }
 
   /** Starts a cursor at the next event. */
@@ -69,7 +69,7 @@ export class SharedLog<T> {
   }
 
   #wait(cursor: Cursor<T>): void {
-    cursor.position = this.#head;
+    cursor.position = this.head;
     cursor.waitingAt = this.#waiting.push(cursor) - 1;
   }
 
@@ -85,14 +85,14 @@ export class SharedLog<T> {
 
   #caughtUp(): void {
     if (--this.#behind > 0) return;
-    this.#base = this.#oldest = this.#head;
+    this.#base = this.#oldest = this.head;
     this.#events = [];
   }
 
   #evict(): void {
-    const floor = this.#head - this.#capacity;
+    const floor = this.head - this.#capacity;
     const lagged: Cursor<T>[] = [];
-    this.#oldest = this.#head;
+    this.#oldest = this.head;
     for (const cursor of this.#cursors) {
       if (cursor.position < floor) lagged.push(cursor);
       else this.#oldest = Math.min(this.#oldest, cursor.position);
@@ -128,6 +128,10 @@ class Cursor<T> implements Feed<T[]> {
     this.#log = log;
     this.reader = reader;
     this.#filter = filter;
+  }
+
+  lag(): number {
+    return this.#log.head - this.position;
   }
 
   take(): T[] | undefined {

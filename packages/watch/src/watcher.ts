@@ -24,6 +24,8 @@ export interface FeedReader {
 
 /** One reader's backlog in a fanout or a store. It is bounded however seldom it is taken. */
 export interface Feed<Batch> {
+  /** How many changes or events are waiting in it. */
+  lag(): number;
   /** Removes and returns the next batch, if any is left. */
   take(): Batch | undefined;
   close(): void;
@@ -62,6 +64,10 @@ export class Watcher<Batch> implements Watch, FeedReader, Runnable, Disposable {
       if (this.#feed === undefined) this.#settle(this.#done);
     }
     return this.#done.promise;
+  }
+
+  get lag(): number {
+    return this.#feed?.lag() ?? 0;
   }
 
   cancel(): void {

@@ -1,6 +1,9 @@
 /** The collection in which the log announces each change of a lease's holder. */
 export const LEASES = "lk.leases";
 
+/** The revision of an empty store. It is not 0, which to a blocking query means "do not wait". */
+export const FIRST_REVISION = 1;
+
 /** One term of one lease. A write that carries it commits only while that term lasts. */
 export interface Fence {
   readonly lease: string;

@@ -1,6 +1,6 @@
 import type { Clock } from "@lk/watch";
 import { recordId } from "../collection.js";
-import type { Backend, LogEntry, StoredRecord } from "./backend.js";
+import { type Backend, FIRST_REVISION, type LogEntry, type StoredRecord } from "./backend.js";
 import { Engine, type LeaseRow, type Tables, type WriterRow } from "./engine.js";
 
 const RETAIN_REVISIONS = 1_000;
@@ -51,8 +51,8 @@ function createDatabase(clock: Clock, retainRevisions: number): Database {
 }
 
 class MemoryTables implements Tables {
-  #head = 0;
-  #floor = 0;
+  #head = FIRST_REVISION;
+  #floor = FIRST_REVISION;
   #log: LogEntry[] = [];
   readonly #records = new Map<string, StoredRecord>();
   readonly #leases = new Map<string, LeaseRow>();

@@ -21,6 +21,10 @@ export class Backlog {
     this.#created = created;
   }
 
+  get size(): number {
+    return this.#latest?.size ?? this.#first.length;
+  }
+
   add(changes: readonly Change[], created: ReadonlySet<Change>): void {
     this.#latest ??= coalesce(new Map(), this.#first.splice(0), this.#created);
     coalesce(this.#latest, changes, created);

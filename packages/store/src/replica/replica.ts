@@ -1,4 +1,5 @@
 import type { Change, Entry } from "../collection.js";
+import { Catalog } from "./catalog.js";
 import type { Subscription } from "./subscription.js";
 import { Table } from "./table.js";
 
@@ -6,6 +7,9 @@ import { Table } from "./table.js";
 export class Replica {
   #revision = 0;
   #tables = new Map<string, Table>();
+  /** The revision of the last snapshot, before which nothing is known of what was deleted. */
+  #loadedAt = 0;
+  readonly #catalogs = new Map<string, Catalog>();
   readonly #subscriptions = new Map<string, Set<Subscription>>();
 
   get revision(): number {
@@ -18,6 +22,27 @@ export class Replica {
 
   list(collection: string, prefix = ""): Entry<unknown>[] {
     return this.#tables.get(collection)?.list(prefix) ?? [];
+  }
+
+  /** The number of records in each collection that has any. */
+  sizes(): { name: string; records: number }[] {
+    const sizes = Array.from(this.#tables, ([name, { size }]) => ({ name, records: size }));
+    return sizes.filter(({ records }) => records > 0).sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** How many keys, prefixes and index values are being waited on. */
+  registrations(): number {
+    return Array.from(this.#catalogs.values()).reduce((sum, it) => sum + it.registrations, 0);
+  }
+
+  catalog(collection: string): Catalog {
+    let catalog = this.#catalogs.get(collection);
+    if (catalog === undefined) {
+      const table = tableFor(this.#tables, collection);
+      table.changedAt = Math.max(table.changedAt, this.#loadedAt);
+      this.#catalogs.set(collection, (catalog = new Catalog(table)));
+    }
+    return catalog;
   }
 
   /** A put for each record of the collection. */
@@ -35,10 +60,14 @@ export class Replica {
     for (const change of changes) {
       const { collection, key, value, createdRevision } = change;
       const table = tableFor(this.#tables, collection);
+      const catalog = this.#catalogs.get(collection);
+      const before = catalog?.isIndexed ? table.get(key) : undefined;
       const isNew =
         change.type === "put" &&
         table.set(Object.freeze({ key, value, version: change.revision, createdRevision }));
       if (change.type === "delete") table.delete(key);
+      table.changedAt = change.revision;
+      catalog?.update(change, before);
       if (!this.#subscriptions.has(collection)) continue;
       watched.push(change);
       if (isNew) created.add(change);
@@ -53,7 +82,9 @@ export class Replica {
   replace(tables: Map<string, Table>, revision: number): void {
     const before = this.#tables;
     this.#tables = tables;
-    this.#revision = revision;
+    this.#revision = this.#loadedAt = revision;
+    for (const catalog of this.#catalogs.values()) catalog.retire();
+    this.#catalogs.clear();
     const changes: Change[] = [];
     const created = new Set<Change>();
     for (const collection of this.#subscriptions.keys()) {
@@ -73,6 +104,7 @@ export class Replica {
   /** Drops a collection that nothing here follows any more, from a replica that holds only some. */
   forget(collection: string): void {
     this.#tables.delete(collection);
+    this.#catalogs.delete(collection);
   }
 
   attach(collection: string, subscription: Subscription): void {

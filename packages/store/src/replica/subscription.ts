@@ -47,6 +47,10 @@ export class Subscription implements Feed<Batch> {
     this.reader.wake();
   }
 
+  lag(): number {
+    return (this.#snapshot?.changes.length ?? 0) + (this.#backlog?.size ?? 0);
+  }
+
   take(): Batch | undefined {
     const first = this.#snapshot;
     this.#snapshot = undefined;

@@ -7,7 +7,13 @@ const HIGH_UNIT = /[\ud800-\uffff]/;
 
 /** One collection's records, in the order of their keys' UTF-8 bytes. */
 export class Table {
+  /** No record here has been written or deleted after this revision. */
+  changedAt = 0;
   readonly #tree = new BTree<string, Entry<unknown>>(undefined, compare);
+
+  get size(): number {
+    return this.#tree.size;
+  }
 
   get(key: string): Entry<unknown> | undefined {
     return this.#tree.get(sortKey(key));

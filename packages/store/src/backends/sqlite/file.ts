@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LkError } from "@lk/watch";
 import { hasCode, messageOf } from "@lk/watch/internal";
 import type Sqlite from "better-sqlite3";
+import { FIRST_REVISION } from "../backend.js";
 
 /** "lkst", in the header field that SQLite keeps for telling one program's files from another's. */
 const APPLICATION_ID = 0x6c6b7374;
@@ -13,7 +14,7 @@ const OPEN_WAIT_MS = 10_000;
 
 const SCHEMA = `
   CREATE TABLE bounds (head INTEGER NOT NULL, floor INTEGER NOT NULL) STRICT;
-  INSERT INTO bounds VALUES (0, 0);
+  INSERT INTO bounds VALUES (${FIRST_REVISION}, ${FIRST_REVISION});
   CREATE TABLE records (
     collection TEXT NOT NULL, key TEXT NOT NULL, json TEXT NOT NULL,
     version INTEGER NOT NULL, created INTEGER NOT NULL,

@@ -1,0 +1,15 @@
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * Listens for an abort, and gives the function that stops listening. All share one real listener,
+ * because adding many to a signal takes more than linear time.
+ */
+export function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  const shared = listeners.get(signal) ?? new Set();
+  if (!listeners.has(signal)) {
+    listeners.set(signal, shared);
+    signal.addEventListener("abort", () => shared.forEach((each) => each()), { once: true });
+  }
+  shared.add(listener);
+  return () => shared.delete(listener);
+}
