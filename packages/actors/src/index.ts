@@ -5,6 +5,13 @@ export type { ActorEvent, LifecycleEvents, Listenable, TermEnding } from "./even
 export type { ActorContext, Down } from "./host/context.js";
 export type { SystemCensusEntry } from "./host/host.js";
 export type { LeaderOptions } from "./leadership/campaign.js";
+export type {
+  ActorStatus,
+  GaugeReading,
+  SupervisorStatus,
+  SystemStatus,
+  ThreadStatus,
+} from "./status.js";
 export { refOf } from "./supervision/sibling-refs.js";
 export {
   type ChildOptions,

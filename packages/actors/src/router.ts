@@ -19,6 +19,10 @@ export class Router {
     return Array.from(this.#trees.values());
   }
 
+  tree(name: string): Tree | undefined {
+    return this.#trees.get(name);
+  }
+
   addTree(tree: Tree): void {
     this.#trees.set(tree.name, tree);
   }

@@ -10,7 +10,7 @@ import { pack, unpack } from "./calls/packing.js";
 import type { Actor } from "./definition.js";
 import { Events } from "./events.js";
 import { Host } from "./host/host.js";
-import type { Code, Hub, SpawnRequest, Surroundings } from "./host/placement.js";
+import type { Code, Hub, SpawnRequest, StoreHold, Surroundings } from "./host/placement.js";
 import { Router } from "./router.js";
 import { Spawned } from "./supervision/spawned.js";
 import type { ThreadLimits } from "./threads/host-worker.js";
@@ -41,7 +41,7 @@ export class Runtime implements Surroundings, Exchange {
   // Not from the injected source: each start of a process is a new candidate, whatever its seed.
   readonly id = randomBytes(5).toString("hex");
   readonly #topics = new TopicLogs();
-  readonly #store: Store | undefined;
+  readonly store: Store | undefined;
   /** The owner of each actor that another has spawned. */
   readonly #parents = new Map<string, Spawned>();
   #ids = 0;
@@ -65,7 +65,7 @@ export class Runtime implements Surroundings, Exchange {
     this.trees = scope.child("supervisors");
     this.threads = threads;
     this.threadLimits = threadLimits;
-    this.#store = store;
+    this.store = store;
     this.events = new Events(scope);
     this.caller = new Caller(scope.clock, this);
     this.host = new Host(scope, this.caller, this);
@@ -82,7 +82,7 @@ export class Runtime implements Surroundings, Exchange {
   }
 
   requireStore(): Store {
-    if (this.#store !== undefined) return this.#store;
+    if (this.store !== undefined) return this.store;
     const message =
       'This system has no store. Pass one: startSystem({ store: await openStore("memory:") }).';
     throw new LkError("LK_NO_STORE", message);
@@ -113,6 +113,10 @@ export class Runtime implements Surroundings, Exchange {
   publish(name: string, packed: unknown): void {
     this.outbound.get(name)?.append(packed);
     this.#topics.get(name)?.append(deepFreeze(unpack(packed, this.caller)));
+  }
+
+  holdStore(): StoreHold {
+    return { replica: this.storeCore().replica, release() {} };
   }
 
   watchStore(reader: FeedReader, collections: readonly string[]): Feed<Batch> {

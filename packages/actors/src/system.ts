@@ -7,8 +7,10 @@ import { pack } from "./calls/packing.js";
 import type { Ref } from "./calls/ref.js";
 import type { Actor, ArgsAnd } from "./definition.js";
 import { Emitter, type Listenable } from "./events.js";
+import { gatherStatus } from "./gather-status.js";
 import type { SystemCensusEntry } from "./host/host.js";
 import { Runtime } from "./runtime.js";
+import type { SystemStatus } from "./status.js";
 import { Spawned } from "./supervision/spawned.js";
 import {
   checkActor,
@@ -66,6 +68,13 @@ export interface System extends Listenable, AsyncDisposable {
    * Lists the actors and all that they own, on every thread, and the asks made from outside them.
    */
   census(): Promise<SystemCensusEntry[]>;
+  /** Describes this replica, within about a second however busy its threads are. */
+  status(): Promise<SystemStatus>;
+  /**
+   * Asks whichever replica leads that supervisor to resign, and resolves once it has begun to. It
+   * is a call like any other, so it waits out an election and can fail in the same ways.
+   */
+  resign(supervisor: string): Promise<void>;
   /**
    * Closes the supervisors, newest first, then stops the spawned actors and ends the threads. What
    * outstays `closeTimeoutMs` is cut off and reported. Never rejects, and is repeatable.
@@ -129,12 +138,26 @@ class RunningSystem extends Emitter implements System {
     this.#open().publish(checkTopic(topic).name, pack(event));
   }
 
+  status(): Promise<SystemStatus> {
+    return gatherStatus(this.#runtime);
+  }
+
+  async resign(supervisor: string): Promise<void> {
+    const { router, caller } = this.#open();
+    if (router.tree(supervisor)?.door === undefined) {
+      throw invalid("The supervisor", "the name of one with a leader, in this system", supervisor);
+    }
+    await caller.ask({ path: supervisor, capacity: 100, copies: false }, "resign", [], {});
+  }
+
   async census(): Promise<SystemCensusEntry[]> {
     const { host, caller, router } = this.#runtime;
     const threads = router.trees.flatMap((tree) => tree.pool.threads);
     const there = await Promise.all(threads.map((thread) => thread.census()));
-    const call = { kind: "call", owner: "system", threadId: host.threadId, term: undefined };
-    return [host.census(), Array.from({ length: caller.unowned }, () => call), ...there].flat();
+    const unowned = (length: number, kind: string, owner: string): SystemCensusEntry[] =>
+      Array.from({ length }, () => ({ kind, owner, threadId: host.threadId, term: undefined }));
+    const queries = unowned(this.#runtime.store?.status().queries ?? 0, "query", "store");
+    return [host.census(), unowned(caller.unowned, "call", "system"), queries, ...there].flat();
   }
 
   close(): Promise<void> {

@@ -45,6 +45,7 @@ export class TopicLogs {
     this.#logs.set(name, log);
     const cursor = log.subscribe(reader, filter);
     return {
+      lag: () => cursor.lag(),
       take: () => cursor.take(),
       close: () => {
         cursor.close();

@@ -63,6 +63,18 @@ describe.each(placements)("$where", ({ threads }) => {
     }
   });
 
+  test("a view is indexed, live, and gone with its actor", async () => {
+    await using store = await openStore("memory:");
+    await using system = await testSystem({ store, threads });
+    const ref = await system.spawn(probe);
+    await store.put(guests, "g1", { name: "Ada" });
+    expect(await ref.ask.renameAndList("g2", "Alan")).toEqual([["g1"], ["g1", "g2"]]);
+    await store.delete(guests, "g1");
+    expect(await ref.ask.renameAndList("g2", "Grace")).toEqual([["g2"], []]);
+    await ref.stop();
+    expect(await system.census()).toEqual([]);
+  });
+
   test("transactions from several actors are serializable", async () => {
     await using store = await openStore("memory:");
     await using system = await testSystem({ store, threads });

@@ -1,4 +1,5 @@
 import type { Owned } from "@lk/watch";
+import { onAbort } from "@lk/watch/internal";
 import type { Activity } from "./activity.js";
 import {
   type Address,
@@ -117,17 +118,4 @@ export class OutgoingCall implements Call, Disposable {
 /** The reason for a call whose signal aborted. */
 export function cancelled(call: Pick<Call, "path" | "method">, signal: AbortSignal): Reason {
   return because("LK_CANCELLED", `${describeCall(call)} was cancelled.`, signal.reason);
-}
-
-const listeners = new WeakMap<AbortSignal, Set<() => void>>();
-
-/** Listens through one shared listener: adding many to a signal takes more than linear time. */
-export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  const shared = listeners.get(signal) ?? new Set();
-  if (!listeners.has(signal)) {
-    listeners.set(signal, shared);
-    signal.addEventListener("abort", () => shared.forEach((each) => each()), { once: true });
-  }
-  shared.add(listener);
-  return () => shared.delete(listener);
 }

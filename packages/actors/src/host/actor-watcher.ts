@@ -1,6 +1,6 @@
 import { Watcher } from "@lk/watch/internal";
 import type { Cell } from "./cell.js";
-import { WorkTurn } from "./turn.js";
+import { WatchTurn } from "./turn.js";
 
 /**
  * A watch whose batches are turns. The turn is queued in the middle of the write that makes it due,
@@ -18,7 +18,7 @@ export class ActorWatcher<Batch> extends Watcher<Batch> {
 
   override wake(): void {
     const cell = this.#cell;
-    const turn = new WorkTurn(cell, () => this.deliver());
+    const turn = new WatchTurn(cell, this);
     if (this.#awaitsSnapshot) cell.mailbox.pushSnapshot(turn);
     else cell.mailbox.push(turn);
     this.#awaitsSnapshot = false;

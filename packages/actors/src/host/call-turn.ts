@@ -1,8 +1,7 @@
 import type { LkError } from "@lk/watch";
-import { isThenable } from "@lk/watch/internal";
+import { isThenable, onAbort } from "@lk/watch/internal";
 import { because, type Call, type Holder, type Probe, type Reason } from "../calls/call.js";
 import { passProbe } from "../calls/deadlock.js";
-import { onAbort } from "../calls/outgoing.js";
 import { pack, unpack } from "../calls/packing.js";
 import { asThrownByMethod } from "../calls/wire-error.js";
 import type { Cell } from "./cell.js";

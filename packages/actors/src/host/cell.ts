@@ -68,6 +68,11 @@ export class Cell {
     return this.#phase === "running" || this.#phase === "warming" || this.#phase === "starting";
   }
 
+  get state(): "starting" | "running" | "stopping" {
+    if (this.#phase === "starting") return "starting";
+    return this.accepting ? "running" : "stopping";
+  }
+
   get exited(): boolean {
     return this.#phase === "exited";
   }

@@ -1,18 +1,26 @@
-import type { ChangeHandler, ValueOf, Watchable } from "@lk/store";
-import { batchHandler, fenced, namesOf, Records, type Session } from "@lk/store/internal";
+import type { ChangeHandler, Reader, ValueOf, Watchable } from "@lk/store";
+import { batchHandler, fenced, namesOf, Records, readerOf, type Session } from "@lk/store/internal";
 import { type FanoutWatchOptions, LkError, Scope, type Timer, type Watch } from "@lk/watch";
-import { checkFunction, enter, type FeedReader, hasCode, invalid } from "@lk/watch/internal";
+import {
+  checkFunction,
+  checkName,
+  enter,
+  type FeedReader,
+  hasCode,
+  invalid,
+} from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import { MONITOR } from "../calls/call.js";
 import { pack, unpack } from "../calls/packing.js";
 import { ActorRef, type Ref } from "../calls/ref.js";
 import { fromWire, type WireError } from "../calls/wire-error.js";
 import type { Actor, ArgsAnd } from "../definition.js";
+import type { GaugeReading } from "../status.js";
 import { checkActor, type SpawnOptions } from "../supervision/spec.js";
 import { checkTopic, isTopic, type Topic } from "../topic.js";
 import { ActorWatcher } from "./actor-watcher.js";
 import type { Cell } from "./cell.js";
-import type { PendingFeed } from "./placement.js";
+import type { PendingFeed, StoreHold } from "./placement.js";
 import { WorkTurn } from "./turn.js";
 
 /** What a monitor is told. */
@@ -50,6 +58,17 @@ export interface ActorContext extends Scope {
     handler: (events: readonly T[]) => unknown,
     options?: FanoutWatchOptions<T>,
   ): Promise<Watch>;
+  /**
+   * Gives synchronous reads of these collections and their indexes, for as long as the actor lives.
+   * They are live: they may move on at any await, and show the actor's own writes once those
+   * resolve.
+   */
+  view(collections: Watchable): Promise<Reader>;
+  /**
+   * Shows numbers in the system's status and metrics, for as long as the actor lives. `read` is
+   * called between or during turns, so it must only read. If it throws, the actor crashes.
+   */
+  gauge(name: string, of: string, read: () => Readonly<Record<string, number>>): void;
   /** As `system.publish`. */
   publish<T>(topic: Topic<T>, event: NoInfer<T>): void;
   /**
@@ -74,6 +93,7 @@ export interface ActorContext extends Scope {
 export class Context extends Scope implements ActorContext {
   readonly #cell: Cell;
   #store: Records | undefined;
+  #gauges: (() => GaugeReading)[] | undefined;
   #registering: Set<Promise<unknown>> | undefined;
 
   constructor(cell: Cell, parent: Scope) {
@@ -122,6 +142,40 @@ export class Context extends Scope implements ActorContext {
   /** Resolves once the watches opened so far are registered, whether or not init awaited them. */
   watchesRegistered(): Promise<unknown> | undefined {
     return this.#registering && Promise.allSettled(this.#registering);
+  }
+
+  async view(collections: Watchable): Promise<Reader> {
+    const names = namesOf(collections);
+    let hold: StoreHold | undefined;
+    this.defer(() => hold?.release(), "view");
+    hold = this.#cell.host.surroundings.holdStore(names);
+    const { replica, ready } = hold;
+    await ready;
+    return readerOf((name) => {
+      if (this.closed) throw stopped(this, "read its view");
+      if (names.includes(name)) return replica.catalog(name);
+      throw invalid("The collection", `one of this view's (${names.join(", ")})`, name);
+    });
+  }
+
+  gauge(name: string, of: string, read: () => Readonly<Record<string, number>>): void {
+    checkName("A gauge's name", name);
+    checkFunction("read", read);
+    if (typeof of !== "string") throw invalid("What a gauge is of", "a string", of);
+    this.defer(() => (this.#gauges = undefined), "gauge");
+    (this.#gauges ??= []).push(() => {
+      const numbers = Object.entries(read()).filter(([, value]) => Number.isFinite(value));
+      return { name, of, owner: this.path, values: Object.fromEntries(numbers) };
+    });
+  }
+
+  readGauges(): GaugeReading[] {
+    try {
+      return this.closed ? [] : (this.#gauges ?? []).map((read) => read());
+    } catch (error) {
+      this.fail(error);
+      return [];
+    }
   }
 
   publish(topic: Topic, event: unknown): void {

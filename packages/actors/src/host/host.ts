@@ -4,6 +4,7 @@ import { hasCode, Scheduler } from "@lk/watch/internal";
 import { actorStopped, type Call } from "../calls/call.js";
 import type { Caller } from "../calls/caller.js";
 import { Cell } from "./cell.js";
+import { type HostStatus, inspect } from "./inspect.js";
 import type { Launch, LifeListener, Placement, Run, Surroundings } from "./placement.js";
 
 /** One live resource in a system. */
@@ -96,6 +97,10 @@ export class Host implements Placement {
   /** A path for a spawned actor that no other has, on any replica. */
   pathFor(tree: string, name: string): string {
     return `${tree === "" ? "" : `${tree}/`}${name}#${this.surroundings.id}.${++this.#spawned}`;
+  }
+
+  status(): HostStatus {
+    return inspect(Array.from(this.#cells.values()));
   }
 
   census(): SystemCensusEntry[] {

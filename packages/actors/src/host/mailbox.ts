@@ -1,5 +1,5 @@
 import { CallTurn } from "./call-turn.js";
-import type { Turn } from "./turn.js";
+import { type Turn, WatchTurn } from "./turn.js";
 
 /** A line of turns, linked so that one which is withdrawn leaves at once. */
 export class Lane {
@@ -64,11 +64,20 @@ export class Mailbox {
 
   /** The queued calls, oldest first within each lane. */
   queuedCalls(): CallTurn[] {
-    const turns: CallTurn[] = [];
-    for (const lane of [this.#ordinary, this.#reentrant]) {
-      for (let turn = lane?.first; turn !== undefined; turn = turn.later) {
-        if (turn instanceof CallTurn) turns.push(turn);
-      }
+    return this.#queued().filter((turn) => turn instanceof CallTurn);
+  }
+
+  /** How many changes and events are waiting for the turns that are queued. */
+  watchLag(): number {
+    const turns = this.#queued().filter((turn) => turn instanceof WatchTurn);
+    const watchers = Array.from(new Set(turns.map(({ watcher }) => watcher)));
+    return watchers.reduce((sum, { lag }) => sum + lag, 0);
+  }
+
+  #queued(): Turn[] {
+    const turns: Turn[] = [];
+    for (const lane of [this.#snapshots, this.#ordinary, this.#reentrant]) {
+      for (let turn = lane?.first; turn !== undefined; turn = turn.later) turns.push(turn);
     }
     return turns;
   }

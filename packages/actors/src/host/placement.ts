@@ -1,4 +1,4 @@
-import type { Batch, Session } from "@lk/store/internal";
+import type { Batch, Replica, Session } from "@lk/store/internal";
 import type { Feed, FeedReader } from "@lk/watch/internal";
 import type { Address, Call } from "../calls/call.js";
 import type { Actor } from "../definition.js";
@@ -60,6 +60,13 @@ export interface PendingFeed<T> extends Feed<T> {
   readonly ready?: Promise<unknown>;
 }
 
+/** A hold on some collections of this thread's replica, which has them once it is `ready`. */
+export interface StoreHold {
+  readonly replica: Replica;
+  readonly ready?: Promise<unknown>;
+  release(): void;
+}
+
 /** An actor's request for a child. */
 export interface SpawnRequest {
   readonly parent: string;
@@ -87,6 +94,7 @@ export interface Surroundings {
   readonly id: string;
   load(code: Code): Actor | Promise<Actor>;
   publish(name: string, packed: unknown): void;
+  holdStore(collections: readonly string[]): StoreHold;
   watchStore(reader: FeedReader, collections: readonly string[]): PendingFeed<Batch>;
   watchTopic(
     reader: FeedReader,

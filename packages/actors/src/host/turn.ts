@@ -1,4 +1,5 @@
 import type { Scope } from "@lk/watch";
+import type { Watcher } from "@lk/watch/internal";
 import type { Activity } from "../calls/activity.js";
 import type { OutgoingCall } from "../calls/outgoing.js";
 import type { Cell } from "./cell.js";
@@ -43,5 +44,19 @@ export class WorkTurn extends Turn {
   constructor(cell: Cell, perform: () => Promise<unknown> | undefined) {
     super(cell);
     this.perform = perform;
+  }
+}
+
+/** A turn that hands a watch its next batch. */
+export class WatchTurn extends Turn {
+  readonly watcher: Pick<Watcher<unknown>, "deliver" | "lag">;
+
+  constructor(cell: Cell, watcher: WatchTurn["watcher"]) {
+    super(cell);
+    this.watcher = watcher;
+  }
+
+  perform(): Promise<unknown> | undefined {
+    return this.watcher.deliver();
   }
 }

@@ -1,6 +1,7 @@
 import { type Fence, type LeaseHolder, leaseHolders, type Store } from "@lk/store";
 import type { Scope } from "@lk/watch";
 import { backoffMs, checkMs, deferred, endsWithin, hasCode, invalid } from "@lk/watch/internal";
+import type { Call } from "../calls/call.js";
 import type { TermEnding } from "../events.js";
 import { Desk } from "../forwarding/desk.js";
 import { Forwarder } from "../forwarding/forwarder.js";
@@ -55,6 +56,13 @@ export class Campaign implements Regime {
     this.#holder = tree.runtime.candidateName();
     const isServing = (): boolean => this.#current?.desk !== undefined && tree.run?.active === true;
     this.#forwarder = tree.door = new Forwarder(tree, this.#store, isServing);
+    tree.role = () => (this.term === undefined ? "follower" : "leader");
+    // The one call to the supervisor itself, which `system.resign` makes from any replica.
+    const deliver = (call: Call): void => {
+      call.resolve(undefined);
+      void this.resign();
+    };
+    tree.runtime.router.add(tree.name, { tree, deliver, slot: () => undefined });
   }
 
   get term(): number | undefined {

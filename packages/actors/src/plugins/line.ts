@@ -1,9 +1,9 @@
 import type { MessagePort } from "node:worker_threads";
 import { type Owned, type Scope, systemClock } from "@lk/watch";
-import { deferred, endsWithin } from "@lk/watch/internal";
+import { deferred, endsWithin, onAbort } from "@lk/watch/internal";
 import { type Remote, wrap } from "comlink";
 import { because, describeCall, type Reason } from "../calls/call.js";
-import { cancelled, onAbort } from "../calls/outgoing.js";
+import { cancelled } from "../calls/outgoing.js";
 import { decode, decodeError, type Encoded } from "./encoding.js";
 import { SharedEndpoint } from "./endpoint.js";
 import type { FromConnector, Reply, Serve, ToConnector } from "./protocol.js";

@@ -1,6 +1,5 @@
 import { LkError, type Scope, systemClock } from "@lk/watch";
-import { abandoned, deferred, endsWithin, messageOf } from "@lk/watch/internal";
-import { onAbort } from "../calls/outgoing.js";
+import { abandoned, deferred, endsWithin, messageOf, onAbort } from "@lk/watch/internal";
 import { decodeError, encodeError } from "./encoding.js";
 import type { PluginSettings } from "./options.js";
 import { openPrimary, type Primary } from "./primary.js";

@@ -43,6 +43,7 @@ export class Slot implements Member, Target, LifeListener {
   readonly address: Address;
   /** What the present life has spawned. */
   children: Spawned | undefined;
+  restarts = 0;
   readonly #blueprint: Blueprint;
   readonly #key: string | undefined;
   /** These two are set for as long as a life lasts. */
@@ -123,7 +124,10 @@ export class Slot implements Member, Target, LifeListener {
     this.#starting?.resolve();
     this.#starting = undefined;
     this.tree.events.emit("started", this.#event());
-    if (after !== undefined) this.tree.events.emit("restarted", { ...this.#event(), ...after });
+    if (after === undefined) return;
+    this.restarts += 1;
+    this.tree.restarts += 1;
+    this.tree.events.emit("restarted", { ...this.#event(), ...after });
   }
 
   stopping(): void {

@@ -115,6 +115,7 @@ function everywhere(tree: Tree, plan: Plan): Regime {
     awaited: true,
     onExit({ cause }) {
       void supervision.retire();
+      tree.role = () => "failed";
       tree.events.report("failed", { path: tree.name, cause });
     },
   });

@@ -5,6 +5,7 @@ import type { Events } from "../events.js";
 import type { Placement, Run } from "../host/placement.js";
 import { Gate } from "../leadership/gate.js";
 import type { Runtime } from "../runtime.js";
+import type { SupervisorStatus } from "../status.js";
 import { Pool } from "../threads/pool.js";
 
 // A thread that is merely slow reports its own overstayers first, which says more than a kill.
@@ -26,6 +27,8 @@ export class Tree {
   readonly scope: Scope;
   readonly stopTimeoutMs: number;
   door: Door | undefined;
+  role: () => SupervisorStatus["role"] = () => "everywhere";
+  restarts = 0;
   /** The latest run, which may be over. */
   run: TreeRun | undefined;
 

@@ -3,6 +3,7 @@ import type { Change } from "@lk/store";
 import type { Probe } from "../calls/call.js";
 import type { WireError } from "../calls/wire-error.js";
 import type { SystemCensusEntry } from "../host/host.js";
+import type { HostStatus } from "../host/inspect.js";
 import type { Launch } from "../host/placement.js";
 import type { GateState } from "../leadership/gate.js";
 
@@ -66,6 +67,7 @@ export type ToMain =
 /** What the main thread asks over comlink, because it must not wait behind the data. */
 export interface Control {
   endRun(gateId: number): void;
+  status(): HostStatus;
   census(): SystemCensusEntry[];
   /** Sends what is left to send, before the thread is ended. */
   close(): Promise<void>;

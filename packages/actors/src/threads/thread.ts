@@ -5,6 +5,7 @@ import { type Remote, wrap } from "comlink";
 import { because, type Call } from "../calls/call.js";
 import { fromWire } from "../calls/wire-error.js";
 import type { SystemCensusEntry } from "../host/host.js";
+import { type HostStatus, silentHost } from "../host/inspect.js";
 import type { Exit, Launch, LifeListener, Placement, Run } from "../host/placement.js";
 import type { Runtime } from "../runtime.js";
 import { Claims } from "./claims.js";
@@ -16,6 +17,7 @@ import { Peer } from "./peer.js";
 import { type Control, HUB, type ToMain, type ToThread } from "./protocol.js";
 
 const CLOSE_WAIT_MS = 500;
+const STATUS_WAIT_MS = 1_000;
 
 type Service = (...args: never[]) => unknown;
 
@@ -35,6 +37,7 @@ export class Thread implements Placement {
   readonly #asking = new Set<() => void>();
   readonly #onEnding: (ended: Promise<void>) => void;
   #run: Run | undefined;
+  #status: Promise<HostStatus | undefined> | undefined;
   /** Abandoned work may still be running there, so it is ended as soon as no actor needs it. */
   #haunted = false;
   #closing = false;
@@ -95,6 +98,14 @@ export class Thread implements Placement {
     if (this.#run !== run) return;
     this.#run = undefined;
     void this.#control.endRun(run.gate.state.id);
+  }
+
+  /** Those who ask share one question, so that a thread which is stuck does not collect them. */
+  async status(): Promise<HostStatus> {
+    this.#status ??= this.#ask(this.#control.status()).finally(() => (this.#status = undefined));
+    const status = this.#status;
+    const answered = await endsWithin(systemClock, STATUS_WAIT_MS, status);
+    return (answered ? await status : undefined) ?? silentHost(this.threadId);
   }
 
   async census(): Promise<SystemCensusEntry[]> {

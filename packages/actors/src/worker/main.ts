@@ -15,6 +15,7 @@ export default function host(boot: Boot): Promise<void> {
   process.once("exit", () => uplink.link.flushAll());
   const control: Control = {
     endRun: (gateId) => uplink.host.endRun(gateId),
+    status: () => uplink.host.status(),
     census: () => uplink.host.census(),
     async close() {
       uplink.link.flushAll();

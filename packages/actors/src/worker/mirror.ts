@@ -2,7 +2,7 @@ import type { Change } from "@lk/store";
 import { type Batch, Replica, Subscription } from "@lk/store/internal";
 import { deepFreeze, type FeedReader } from "@lk/watch/internal";
 import { type RefMaker, unpack } from "../calls/packing.js";
-import type { PendingFeed } from "../host/placement.js";
+import type { PendingFeed, StoreHold } from "../host/placement.js";
 import { type Topic, TopicLogs } from "../topic.js";
 
 /** The main thread's `Feeder`, as seen from here. A promise resolves once the feed has begun. */
@@ -43,26 +43,36 @@ export class Mirror {
     return this.#collections.get(collection)?.live ? this.#replica : undefined;
   }
 
-  watchStore(reader: FeedReader, names: readonly string[]): PendingFeed<Batch> {
-    let subscription: Subscription | undefined;
-    let closed = false;
+  holdStore(names: readonly string[]): StoreHold & { readonly ready: Promise<unknown> } {
     const holds = names.map((name) =>
       hold(this.#collections, name, () => this.#upstream.follow(name)),
     );
     return {
-      ready: Promise.all(holds).then(() => {
-        if (closed) return;
-        for (const name of names) (this.#collections.get(name) as Hold).live = true;
-        subscription = new Subscription(this.#replica, reader, names);
-      }),
-      take: () => subscription?.take(),
-      close: () => {
-        closed = true;
-        subscription?.close();
+      replica: this.#replica,
+      ready: Promise.all(holds),
+      release: () => {
         for (const name of names.filter((each) => release(this.#collections, each))) {
           this.#replica.forget(name);
           this.#upstream.unfollow(name);
         }
+      },
+    };
+  }
+
+  watchStore(reader: FeedReader, names: readonly string[]): PendingFeed<Batch> {
+    const held = this.holdStore(names);
+    let subscription: Subscription | undefined;
+    let closed = false;
+    return {
+      ready: held.ready.then(() => {
+        if (!closed) subscription = new Subscription(this.#replica, reader, names);
+      }),
+      lag: () => subscription?.lag() ?? 0,
+      take: () => subscription?.take(),
+      close: () => {
+        closed = true;
+        subscription?.close();
+        held.release();
       },
     };
   }
@@ -76,6 +86,7 @@ export class Mirror {
     const feed = this.#logs.subscribe(topic, reader, filter);
     return {
       ready: hold(this.#topics, name, () => this.#upstream.subscribe({ name, capacity })),
+      lag: () => feed.lag(),
       take: () => feed.take(),
       close: () => {
         feed.close();
@@ -115,7 +126,7 @@ function hold(
   name: string,
   ask: () => Promise<unknown>,
 ): Promise<unknown> {
-  const held = holds.get(name) ?? { watches: 0, ready: ask() };
+  const held: Hold = holds.get(name) ?? { watches: 0, ready: ask().then(() => (held.live = true)) };
   held.watches += 1;
   holds.set(name, held);
   return held.ready;

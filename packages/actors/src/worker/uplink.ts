@@ -7,7 +7,14 @@ import type { OutgoingCall } from "../calls/outgoing.js";
 import type { Window } from "../calls/window.js";
 import { fromWire, toWire } from "../calls/wire-error.js";
 import { Host } from "../host/host.js";
-import type { Hub, LifeListener, PendingFeed, Run, Surroundings } from "../host/placement.js";
+import type {
+  Hub,
+  LifeListener,
+  PendingFeed,
+  Run,
+  StoreHold,
+  Surroundings,
+} from "../host/placement.js";
 import { Gate } from "../leadership/gate.js";
 import { Claims } from "../threads/claims.js";
 import { Link } from "../threads/link.js";
@@ -88,6 +95,10 @@ export class Uplink implements Surroundings, Exchange {
     this.link.send(["publish", name, packed]);
     if (this.#mirror.watchesTopic(name) && this.#published++ === this.#returned)
       this.#awaitReturn();
+  }
+
+  holdStore(collections: readonly string[]): StoreHold {
+    return this.#mirror.holdStore(collections);
   }
 
   watchStore(reader: FeedReader, collections: readonly string[]): PendingFeed<Batch> {

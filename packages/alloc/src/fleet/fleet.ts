@@ -72,6 +72,7 @@ async function startFleet<Template, Details>(
     failed: onError,
   });
   const { servers } = books.collections;
+  ctx.gauge("servers", name, () => roster.counts());
 
   // Snapshots are handled in the order of their watches, so the roster is whole before any chore.
   await ctx.watch(servers, (changes, { snapshot }) => {

@@ -17,8 +17,6 @@ import {
 } from "./records.js";
 import type { Roster } from "./roster.js";
 
-const STATES = ["starting", "ready", "reserved", "allocated", "unhealthy", "shutdown"] as const;
-
 /** How a fleet stands: how many servers it wants, and how many it has in each state. */
 export interface FleetStatus extends Readonly<Record<ServerState, number>> {
   readonly desired: number;
@@ -84,8 +82,7 @@ export function methodsOf<Template, Details>(
       })),
     async status() {
       const fleet = (await ctx.store.get(fleets, name))?.value as FleetRecord;
-      const entries = STATES.map((state) => [state, roster.count(state)]);
-      const counts = Object.fromEntries(entries) as Record<ServerState, number>;
+      const counts = roster.counts();
       const desired = desiredSize(fleet, counts.allocated + counts.reserved);
       return { desired, generation: fleet.generation, ...counts };
     },

@@ -5,6 +5,8 @@ import type { Labels, ServerRecord, ServerState } from "./records.js";
  */
 export type Placement = "packed" | "distributed";
 
+const STATES = ["starting", "ready", "reserved", "allocated", "unhealthy", "shutdown"] as const;
+
 /** The servers on one machine. */
 interface Node {
   /** Those that are ready and that no request has picked, oldest first. */
@@ -32,6 +34,11 @@ export class Roster {
 
   list(): ServerRecord[] {
     return Array.from(this.#servers.values());
+  }
+
+  counts(): Record<ServerState, number> {
+    const entries = STATES.map((state) => [state, this.count(state)]);
+    return Object.fromEntries(entries) as Record<ServerState, number>;
   }
 
   count(state: ServerState, generation?: number): number {

@@ -1,0 +1,72 @@
+import type { StoreStatus } from "@lk/store";
+
+/** One replica's state at one moment. It is plain JSON. */
+export interface SystemStatus {
+  /** Differs for every start of a system. A lease's holder contains it. */
+  readonly id: string;
+  /** False once `close()` has been called. */
+  readonly open: boolean;
+  readonly store: StoreStatus | undefined;
+  readonly supervisors: readonly SupervisorStatus[];
+  /** The main thread first. */
+  readonly threads: readonly ThreadStatus[];
+  /** At most 1,000 from each thread, those with the fullest mailboxes first. */
+  readonly actors: readonly ActorStatus[];
+  /** What actors report through `ctx.gauge`, such as queues' depths and pools' use. */
+  readonly gauges: readonly GaugeReading[];
+}
+
+/** A top-level supervisor. */
+export interface SupervisorStatus {
+  readonly name: string;
+  /** "everywhere" has no leader. "failed" is such a one that has used up its restarts. */
+  readonly role: "leader" | "follower" | "everywhere" | "failed";
+  /** Who last took the lease, and in which term. The holder is null once it has been released. */
+  readonly lease: { readonly holder: string | null; readonly term: number } | undefined;
+  /** How many times its actors have been restarted on this replica. */
+  readonly restarts: number;
+}
+
+/** A thread that hosts actors. */
+export interface ThreadStatus {
+  readonly threadId: number;
+  /** The supervisor that it belongs to. Undefined for the main thread and for those of `spawn`. */
+  readonly supervisor: string | undefined;
+  /**
+   * False if it did not answer within a second. Its figures are then 0, and its actors unlisted.
+   */
+  readonly responsive: boolean;
+  readonly actors: number;
+  /** The calls that are queued in all its mailboxes. */
+  readonly mailbox: number;
+  readonly heapBytes: number;
+  /** How long its event loop has been busy since it started. */
+  readonly busyMs: number;
+}
+
+/** A living actor. */
+export interface ActorStatus {
+  readonly path: string;
+  readonly threadId: number;
+  readonly term: number | undefined;
+  readonly state: "starting" | "running" | "stopping";
+  /** The calls that it has yet to start. */
+  readonly mailbox: number;
+  /** The changes and events that its watches have yet to be handed. */
+  readonly watchLag: number;
+  readonly restarts: number;
+  /** How many resources it owns, by their kinds in the census. */
+  readonly owns: Readonly<Record<string, number>>;
+}
+
+/** One reading of a gauge. */
+export interface GaugeReading {
+  /** What is counted, such as "jobs" or "servers". */
+  readonly name: string;
+  /** What it is counted in, such as a queue's or a fleet's name. */
+  readonly of: string;
+  /** The path of the actor that reports it. */
+  readonly owner: string;
+  /** A number for each state, such as `{ ready: 3, allocated: 5 }`. */
+  readonly values: Readonly<Record<string, number>>;
+}
