@@ -6,6 +6,8 @@ export interface Work {
   (): Promise<number | void> | number | void;
   /** Runs before each round, off the clock. */
   readonly prepare?: () => Promise<void>;
+  /** Another figure that it has measured, to print beside its rate. */
+  readonly note?: string;
 }
 
 /** Sets one library up to do a case's work. The scope owns whatever that starts. */

@@ -3,7 +3,15 @@ import { askCase } from "./cases/ask.js";
 import { brokerCase } from "./cases/broker.js";
 import { fanoutCase } from "./cases/fanout.js";
 import { fleetCases } from "./cases/fleet.js";
+import { queriesCase } from "./cases/queries.js";
 import { tasksCase } from "./cases/tasks.js";
 
 /** Every case, in the order in which they run. */
-export const cases: readonly Case[] = [askCase, fanoutCase, brokerCase, ...fleetCases, tasksCase];
+export const cases: readonly Case[] = [
+  askCase,
+  fanoutCase,
+  brokerCase,
+  ...fleetCases,
+  tasksCase,
+  queriesCase,
+];

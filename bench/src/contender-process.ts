@@ -25,6 +25,6 @@ for await (const [request] of requests) {
   bench.add(contenderName, round, { async: true, beforeEach: async () => await work.prepare?.() });
   const [task] = await bench.run();
   if (task?.result.state !== "completed") throw new Error("The sample did not complete.");
-  process.send?.((units * 1_000) / task.result.latency.mean);
+  process.send?.({ rate: (units * 1_000) / task.result.latency.mean, note: work.note });
 }
 process.disconnect();

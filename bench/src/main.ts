@@ -17,6 +17,7 @@ function print({ unit }: Case, results: readonly Result[]): void {
         : `${first.contender} is ${(first.median / median).toFixed(2)} times this`;
     const figure = `${rate.format(median).padStart(6)} ${unit}/s`;
     console.log(`  ${contender.padEnd(22)}${figure}  ${spread.padEnd(20)}${ratio}`.trimEnd());
+    if (result.note !== undefined) console.log(`    ${result.note}`);
   }
 }
 
