@@ -7,6 +7,7 @@ const DEFAULT_WAIT_MS = 300_000;
 const LONGEST_WAIT_MS = 600_000;
 /** Up to this share is added to a wait, so that those who began together do not end together. */
 const JITTER = 1 / 16;
+const JITTER_STEPS = 64;
 const MAX_BLOCKED = 100_000;
 
 /** How a query waits. */
@@ -24,6 +25,15 @@ export interface QueryResult<T> {
   readonly index: number;
 }
 
+interface Query<T> {
+  readonly read: (reader: Reader) => T;
+  readonly index: number;
+  readonly signal: AbortSignal | undefined;
+  readonly until: number;
+  readonly resolve: (result: QueryResult<T>) => void;
+  readonly reject: (error: unknown) => void;
+}
+
 /** A store's blocking queries. */
 export class Queries {
   readonly #scope: Scope;
@@ -39,47 +49,64 @@ export class Queries {
     return this.#blocked;
   }
 
-  async run<T>(read: (reader: Reader) => T, options: QueryOptions): Promise<QueryResult<T>> {
-    const { index = 0, waitMs = DEFAULT_WAIT_MS, signal } = options;
-    checkFunction("The query", read);
-    checkCount("index", index, 0);
-    signal?.throwIfAborted();
-    const { clock, random } = this.#scope;
-    const fullMs = Math.min(checkMs("waitMs", waitMs), LONGEST_WAIT_MS) * (1 + random() * JITTER);
-    const giveUpAt = clock.monotonic() + fullMs;
-    for (;;) {
-      const timeoutMs = giveUpAt - clock.monotonic();
-      if (index === 0 || timeoutMs <= 0 || this.#scope.closed) {
-        return { value: this.#read(read), index: Math.max(index, this.#replica.revision) };
-      }
-      using watchSet = new WatchSet(this.#scope);
-      const tracking: Tracking = { watchSet, since: index, changed: false };
-      const value = this.#read(read, tracking);
-      if (tracking.changed) return { value, index: Math.max(index, this.#replica.revision) };
-      if (this.#blocked === MAX_BLOCKED) {
-        const message = `${MAX_BLOCKED} queries are blocked. Abort those that nobody waits for.`;
-        throw new LkError("LK_STORE_BUSY", message);
-      }
-      const unchangedAt = await this.#wait(watchSet, timeoutMs, signal);
-      if (unchangedAt !== undefined) return { value, index: Math.max(index, unchangedAt) };
-    }
+  // Not an async loop, whose frames would double what a blocked query weighs. Nor may one round
+  // return the next one's promise: that chain would grow with every wake.
+  run<T>(read: (reader: Reader) => T, options: QueryOptions): Promise<QueryResult<T>> {
+    return new Promise((resolve, reject) => {
+      const { index = 0, waitMs = DEFAULT_WAIT_MS, signal } = options;
+      checkFunction("The query", read);
+      checkCount("index", index, 0);
+      const { clock, random } = this.#scope;
+      // In steps, because Node keeps a list of timers for each different delay.
+      const jitter = (Math.floor(random() * JITTER_STEPS) / JITTER_STEPS) * JITTER;
+      const fullMs = Math.min(checkMs("waitMs", waitMs), LONGEST_WAIT_MS) * (1 + jitter);
+      this.#round({ read, index, signal, until: clock.monotonic() + fullMs, resolve, reject });
+    });
   }
 
-  /** Gives the revision at which the time ran out, or undefined if it is worth reading again. */
-  async #wait(watchSet: WatchSet, ms: number, signal?: AbortSignal): Promise<number | undefined> {
-    let unchangedAt: number | undefined;
-    // Noted in the timer itself: a change that came just after it would hide behind a later one.
-    const disarm = this.#scope.clock.setTimer(ms, () => {
-      unchangedAt = this.#replica.revision;
-      watchSet.cancel();
-    });
-    this.#blocked += 1;
+  /** Reads, and then either settles the query or waits for the next round. */
+  #round<T>(query: Query<T>): void {
+    const { read, index, signal } = query;
+    const leftMs = query.until - this.#scope.clock.monotonic();
+    const mayWait = index > 0 && leftMs > 0 && !this.#scope.closed;
+    const tracking = mayWait
+      ? { watchSet: new WatchSet(this.#scope), since: index, changed: false }
+      : undefined;
     try {
-      return (await watchSet.wait({ signal })) ? undefined : unchangedAt;
-    } finally {
+      signal?.throwIfAborted();
+      const value = this.#read(read, tracking);
+      if (tracking?.changed === false) return this.#wait(query, value, tracking.watchSet, leftMs);
+      this.#finish(query, value);
+    } catch (error) {
+      query.reject(error);
+    }
+    tracking?.watchSet.cancel();
+  }
+
+  #wait<T>(query: Query<T>, value: T, watchSet: WatchSet, ms: number): void {
+    if (this.#blocked === MAX_BLOCKED) {
+      const message = `${MAX_BLOCKED} queries are blocked. Abort those that nobody waits for.`;
+      throw new LkError("LK_STORE_BUSY", message);
+    }
+    let timedOut = false;
+    // Settled in the timer itself: a change that came just after would hide behind a later
+    // revision.
+    const disarm = this.#scope.clock.setTimer(ms, () => {
+      timedOut = watchSet.cancel();
+      if (timedOut) this.#finish(query, value);
+    });
+    // If it was aborted, the next round throws the reason.
+    const ended = (): void => {
       this.#blocked -= 1;
       disarm();
-    }
+      if (!timedOut) this.#round(query);
+    };
+    this.#blocked += 1;
+    watchSet.wait({ signal: query.signal }).then(ended, ended);
+  }
+
+  #finish<T>({ index, resolve }: Query<T>, value: T): void {
+    resolve({ value, index: Math.max(index, this.#replica.revision) });
   }
 
   #read<T>(read: (reader: Reader) => T, tracking?: Tracking): T {

@@ -3,10 +3,13 @@ import { checkMs } from "./arguments.js";
 import type { Owned } from "./resources.js";
 import type { Scope } from "./scope.js";
 
-type Registry = Map<string, Set<WatchSet>>;
+/** A name seldom has a second waiter, and a set weighs more than all the rest of a wait. */
+type Waiters = WatchSet | Set<WatchSet>;
+type Registry = Map<string, Waiters>;
 
 const wake: unique symbol = Symbol("wake");
 const register: unique symbol = Symbol("register");
+const unregister: unique symbol = Symbol("unregister");
 
 /** Named things that can change, such as keys. A name costs memory only while it is waited on. */
 export class Triggers {
@@ -32,27 +35,43 @@ export class Triggers {
     for (const registry of [this.#exact, ...this.#prefixes.values()]) registry.forEach(wakeAll);
   }
 
-  /** Gives the function that undoes it, or undefined if the set has this registration already. */
-  [register](set: WatchSet, name: string, isPrefix: boolean): (() => void) | undefined {
-    const registry: Registry = isPrefix
-      ? (this.#prefixes.get(name.length) ?? new Map())
-      : this.#exact;
-    const sets = registry.get(name) ?? new Set();
-    if (sets.has(set)) return undefined;
-    if (isPrefix) this.#prefixes.set(name.length, registry);
-    registry.set(name, sets.add(set));
+  /** False if the set has this registration already. */
+  [register](set: WatchSet, name: string, isPrefix: boolean): boolean {
+    const registry = this.#registry(name, isPrefix);
+    const known = registry.get(name);
+    if (known === set || (known instanceof Set && known.has(set))) return false;
+    if (known instanceof Set) known.add(set);
+    else registry.set(name, known === undefined ? set : new Set([known, set]));
     this.#size += 1;
-    return () => {
-      this.#size -= 1;
-      sets.delete(set);
-      if (sets.size === 0) registry.delete(name);
-      if (isPrefix && registry.size === 0) this.#prefixes.delete(name.length);
-    };
+    return true;
+  }
+
+  [unregister](set: WatchSet, name: string, isPrefix: boolean): void {
+    const registry = this.#registry(name, isPrefix);
+    const known = registry.get(name);
+    if (!(known instanceof Set) || (known.delete(set) && known.size === 0)) registry.delete(name);
+    if (isPrefix && registry.size === 0) this.#prefixes.delete(name.length);
+    this.#size -= 1;
+  }
+
+  #registry(name: string, isPrefix: boolean): Registry {
+    if (!isPrefix) return this.#exact;
+    const registry: Registry = this.#prefixes.get(name.length) ?? new Map();
+    this.#prefixes.set(name.length, registry);
+    return registry;
   }
 }
 
-function wakeAll(sets: ReadonlySet<WatchSet> | undefined): void {
-  if (sets !== undefined) for (const set of sets) set[wake]();
+function wakeAll(waiters: Waiters | undefined): void {
+  if (waiters instanceof Set) for (const set of waiters) set[wake]();
+  else waiters?.[wake]();
+}
+
+interface Registration {
+  readonly triggers: Triggers;
+  readonly name: string;
+  readonly prefix: boolean;
+  readonly previous: Registration | undefined;
 }
 
 /**
@@ -62,10 +81,11 @@ function wakeAll(sets: ReadonlySet<WatchSet> | undefined): void {
 export class WatchSet implements Disposable {
   readonly #scope: Scope;
   readonly #owned: Owned;
-  /** Undefined once it is over. */
-  #undo: (() => void)[] | undefined = [];
-  #changed = false;
-  #onEnd: (() => void) | undefined;
+  #last: Registration | undefined;
+  #state: "open" | "changed" | "cancelled" = "open";
+  #resolve: ((changed: boolean) => void) | undefined;
+  #disarm: (() => void) | undefined;
+  #unlisten: (() => void) | undefined;
 
   /** @throws `LK_SCOPE_CLOSED` */
   constructor(scope: Scope) {
@@ -77,8 +97,8 @@ export class WatchSet implements Disposable {
    * Registers for a name, or with `prefix` for all that start with it. A firing counts from now.
    */
   add(triggers: Triggers, name: string, { prefix = false }: { prefix?: boolean } = {}): void {
-    const undo = this.#undo && triggers[register](this, name, prefix);
-    if (undo !== undefined) this.#undo?.push(undo);
+    if (this.#state !== "open" || !triggers[register](this, name, prefix)) return;
+    this.#last = { triggers, name, prefix, previous: this.#last };
   }
 
   /**
@@ -88,28 +108,33 @@ export class WatchSet implements Disposable {
   wait(options: { timeoutMs?: number; signal?: AbortSignal | undefined } = {}): Promise<boolean> {
     const { timeoutMs = Infinity, signal } = options;
     return new Promise((resolve, reject) => {
-      const end = (): void => this.cancel();
-      const timed = checkMs("timeoutMs", timeoutMs) < Infinity;
-      const disarm = timed ? this.#scope.clock.setTimer(timeoutMs, end) : undefined;
-      const unlisten = [signal, this.#scope.signal].map((each) => each && onAbort(each, end));
-      const over = this.#undo === undefined;
-      this.#onEnd = () => {
-        disarm?.();
-        for (const each of unlisten) each?.();
-        if (signal?.aborted) reject(signal.reason);
-        else resolve(this.#changed);
+      const abort = (): void => {
+        reject(signal?.reason);
+        this.cancel();
       };
-      if (over || signal?.aborted || this.#scope.closed) end();
+      this.#resolve = resolve;
+      if (signal?.aborted) return abort();
+      if (this.#state !== "open") return resolve(this.#state === "changed");
+      if (signal !== undefined) this.#unlisten = onAbort(signal, abort);
+      if (checkMs("timeoutMs", timeoutMs) === Infinity) return;
+      this.#disarm = this.#scope.clock.setTimer(timeoutMs, () => this.cancel());
     });
   }
 
-  /** Drops its registrations, and ends its wait as a timeout would. Repeatable. */
-  cancel(): void {
-    const [undo, onEnd] = [this.#undo, this.#onEnd];
-    this.#undo = this.#onEnd = undefined;
-    for (const each of undo ?? []) each();
+  /**
+   * Drops its registrations, and ends its wait as a timeout would. False if it was over already.
+   */
+  cancel(): boolean {
+    const wasOpen = this.#state === "open";
+    if (wasOpen) this.#state = "cancelled";
+    for (; this.#last !== undefined; this.#last = this.#last.previous) {
+      this.#last.triggers[unregister](this, this.#last.name, this.#last.prefix);
+    }
     this.#owned.forget();
-    onEnd?.();
+    this.#disarm?.();
+    this.#unlisten?.();
+    this.#resolve?.(this.#state === "changed");
+    return wasOpen;
   }
 
   [Symbol.dispose](): void {
@@ -117,7 +142,7 @@ export class WatchSet implements Disposable {
   }
 
   [wake](): void {
-    this.#changed = true;
+    this.#state = "changed";
     this.cancel();
   }
 }
