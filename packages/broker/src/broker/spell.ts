@@ -1,4 +1,5 @@
 import { LkError, type Scope, type Timer } from "@lk/watch";
+import { onAbort } from "@lk/watch/internal";
 import { Alarm } from "./alarm.js";
 import { Backlog } from "./backlog.js";
 import { type Consumer, Consumers } from "./consumers.js";
@@ -67,7 +68,7 @@ export class Spell {
         (outcome: T): void => {
           this.#consumers.delete(consumer);
           timer?.cancel();
-          signal?.removeEventListener("abort", abort);
+          unlisten?.();
           settle(outcome);
         };
       const consumer: Consumer = {
@@ -78,7 +79,7 @@ export class Spell {
       const abort = (): void => consumer.reject(signal?.reason);
       if (timeoutMs < Infinity)
         timer = this.scope.after(timeoutMs, () => consumer.resolve(undefined));
-      signal?.addEventListener("abort", abort);
+      const unlisten = signal && onAbort(signal, abort);
       this.#consumers.add(consumer);
     });
   }

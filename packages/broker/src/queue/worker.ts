@@ -46,6 +46,7 @@ export async function startWorker<Payload>(
   /** For each record of this share, the id that its job has in the broker. */
   const current = new Map<string, string>();
   broker.enable(scope);
+  ctx.gauge("jobs", queue, () => broker.stats());
   scope.signal.addEventListener("abort", () => {
     for (const attempt of running) attempt.abort(scope.signal.reason);
   });

@@ -64,7 +64,10 @@ export class Schedule {
   constructor(name: string, options: ScheduleOptions) {
     this.name = checkShortName("A schedule's name", name);
     this.#timetable = timetableOf(options);
-    this.#queue = new Queue(`lk.schedule.${name}`, { timeoutMs: 3_600_000, ...options });
+    this.#queue = new Queue(`lk.schedule.${name}`, {
+      ...options,
+      timeoutMs: options.timeoutMs ?? 3_600_000,
+    });
     this.#missed = checkChoice("missed", options.missed ?? "latest", ["latest", "all", "none"]);
     this.#graceMs = checkMs("graceMs", options.graceMs ?? 60_000, 1);
   }
