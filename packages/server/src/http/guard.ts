@@ -1,0 +1,56 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
+import { LkError } from "@lk/watch";
+import type { Exchange } from "./exchange.js";
+import type { Settings } from "./options.js";
+import type { Access } from "./router.js";
+
+/** Throws unless the request may use a route of this kind. */
+export function admit({ request, response }: Exchange, access: Access, settings: Settings): void {
+  checkHost(request, settings);
+  // A link on another site may lead to the page, which holds no data and cannot be framed.
+  if (access !== "page") checkOrigin(request);
+  if (access === "page" || access === "probe") return;
+  if (settings.token !== undefined && !bears(request, settings.token)) {
+    response.setHeader("WWW-Authenticate", 'Bearer realm="lk"');
+    const message = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`.";
+    throw new LkError("LK_HTTP_UNAUTHORIZED", message);
+  }
+  if (access === "write" && !settings.writable) {
+    const message = "This handler is read-only. Create it with `writable: true`.";
+    throw new LkError("LK_HTTP_READ_ONLY", message);
+  }
+}
+
+// A page whose own name has been re-pointed at this server passes for the same origin. It cannot
+// hide that name, though, and it does not have the token.
+function checkHost({ headers }: IncomingMessage, { hosts, token }: Settings): void {
+  if (hosts === undefined && token !== undefined) return;
+  // Only HTTP/1.0 may leave it out, as load balancers' checks do and no browser does.
+  if (headers.host === undefined) return;
+  const [, bracketed, plain] = /^(?:\[(.+)\]|([^:]+))(?::\d*)?$/.exec(headers.host) ?? [];
+  const name = (bracketed ?? plain ?? "").toLowerCase();
+  if (name === "localhost" || isIP(name) !== 0) return;
+  if (hosts?.some((host) => host.toLowerCase() === name)) return;
+  const remedy = "Use its IP address, or list the name in `hosts` (--allow-host for lk serve).";
+  throw new LkError("LK_HTTP_BAD_HOST", `This server is not known by that name. ${remedy}`);
+}
+
+function checkOrigin({ headers }: IncomingMessage): void {
+  const { origin, host, "sec-fetch-site": site } = headers;
+  // The browser's own verdict comes first, because a proxy may have rewritten Host.
+  const isOwn =
+    site === undefined
+      ? origin === undefined || (URL.canParse(origin) && new URL(origin).host === host)
+      : site === "same-origin" || site === "none";
+  if (isOwn) return;
+  const message = "Pages from another origin are refused. Call this from a server instead.";
+  throw new LkError("LK_HTTP_CROSS_ORIGIN", message);
+}
+
+function bears({ headers }: IncomingMessage, token: string): boolean {
+  const given = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(token));
+}

@@ -1,0 +1,77 @@
+import type { System } from "@lk/actors";
+import type { Queue } from "@lk/broker";
+import type { Collection, Store } from "@lk/store";
+import { LkError } from "@lk/watch";
+
+/** What a handler serves, and to whom. */
+export interface HandlerOptions {
+  readonly system: System;
+  /** The system's store. Needed for collections, queues, stacks and the timeline of terms. */
+  readonly store?: Store | undefined;
+  /** The collections that may be read and watched. Default: none. */
+  readonly collections?: readonly Collection[] | undefined;
+  /** The queues whose failed jobs may be listed and, if `writable`, retried. Default: none. */
+  readonly queues?: readonly Pick<Queue<unknown>, "name" | "failed" | "retry">[] | undefined;
+  /** Whether stacks may be read and, if `writable`, applied and removed. Default false. */
+  readonly stacks?: boolean | undefined;
+  /** Whether the routes that change something work. Default false. */
+  readonly writable?: boolean | undefined;
+  /** The bearer token that every route needs, but for health and the inspector's empty page. */
+  readonly token?: string | undefined;
+  /**
+   * The names by which clients reach this server, other than `localhost` and IP addresses.
+   * Left out, there are none, unless there is a `token`: then any name will do.
+   */
+  readonly hosts?: readonly string[] | undefined;
+  /** How many blocking reads and streams may be open at once. Default 10,000. */
+  readonly maxWaits?: number | undefined;
+  /** Default 2,097,152, which is also the most that a Compose file may have. */
+  readonly maxBodyBytes?: number | undefined;
+  /** How long a client may leave an answer unread before it is cut off. Default 60,000. */
+  readonly stallMs?: number | undefined;
+  /** Hears the failures that were answered with 500. Left out, they are printed. */
+  readonly onError?: ((error: unknown) => void) | undefined;
+}
+
+/** The options, checked, with their limits filled in. */
+export interface Settings extends HandlerOptions {
+  readonly maxWaits: number;
+  readonly maxBodyBytes: number;
+  readonly stallMs: number;
+}
+
+/** @throws `LK_INVALID_ARGUMENT`, naming the option. */
+export function checkOptions(options: HandlerOptions): Settings {
+  const need = (holds: boolean, name: string, expected: string): void => {
+    if (!holds) throw new LkError("LK_INVALID_ARGUMENT", `${name} must be ${expected}.`);
+  };
+  const listOf = <T>(list: readonly T[], test: (item: T) => boolean): boolean =>
+    Array.isArray(list) && list.every(test);
+
+  need(typeof options?.system?.status === "function", "system", "the result of startSystem()");
+  const { store, token, collections = [], queues = [], hosts = [] } = options;
+  const { maxWaits = 10_000, maxBodyBytes = 2 ** 21, stallMs = 60_000 } = options;
+  const { stacks = false, writable = false } = options;
+  const areCollections = listOf(collections, (each) => typeof each?.owns === "function");
+  need(areCollections, "collections", "a list of results of collection(name)");
+  const areQueues = listOf(queues, (each) => typeof each?.retry === "function");
+  need(areQueues, "queues", "a list of results of defineQueue(name)");
+  const areHosts = listOf(hosts, (each) => typeof each === "string" && /^[\w.-]+$/.test(each));
+  need(areHosts, "hosts", "a list of host names, without scheme or port");
+  for (const [name, flag] of Object.entries({ stacks, writable })) {
+    need(typeof flag === "boolean", name, "true or false");
+  }
+  for (const [name, limit] of Object.entries({ maxWaits, maxBodyBytes, stallMs })) {
+    need(Number.isSafeInteger(limit) && limit > 0, name, "a whole number, 1 or more");
+  }
+  if (store !== undefined || stacks || collections.length + queues.length > 0) {
+    need(typeof store?.query === "function", "store", "the result of `await openStore(url)`");
+  }
+  need(token === undefined || isToken(token), "token", "visible ASCII characters, with no space");
+  return { ...options, maxWaits, maxBodyBytes, stallMs };
+}
+
+/** Whether the text can travel as a bearer token. */
+export function isToken(text: string): boolean {
+  return typeof text === "string" && /^[!-~]+$/.test(text);
+}

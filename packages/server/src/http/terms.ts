@@ -1,0 +1,30 @@
+import { leaseHolders, type Store } from "@lk/store";
+import type { Scope } from "@lk/watch";
+
+const KEPT = 100;
+
+/** A term as one handler saw it, in wall time. `to` is null until a release or a takeover. */
+export interface Term {
+  readonly lease: string;
+  readonly term: number;
+  readonly holder: string;
+  readonly from: number;
+  readonly to: number | null;
+}
+
+/** Follows the leases until the scope closes. The result gives the latest terms, oldest first. */
+export function followTerms(scope: Scope, store: Store | undefined): () => readonly Term[] {
+  let terms: readonly Term[] = [];
+  store?.watch(scope, leaseHolders, (changes) => {
+    const now = scope.clock.now();
+    for (const { key: lease, value } of changes) {
+      const { holder, term } = value;
+      const open = terms.find((each) => each.lease === lease && each.to === null);
+      if (open?.term === term && holder !== null) continue;
+      terms = terms.map((each) => (each === open ? { ...each, to: now } : each));
+      if (holder === null) continue;
+      terms = [...terms, { lease, term, holder, from: now, to: null }].slice(-KEPT);
+    }
+  });
+  return () => terms;
+}
