@@ -23,7 +23,7 @@ const body = `<header>
   <section class="wide"><h2>Leadership</h2><div id="leadership"></div></section>
   <section><h2>Queues</h2><div id="queues"></div></section>
   <section><h2>Pools</h2><div id="pools"></div></section>
-  <section class="wide"><h2>Actors by thread</h2><div id="threads" class="scroll"></div></section>
+  <section class="wide"><h2>Actors by thread</h2><div id="threads"></div></section>
   <section class="wide"><h2>Store</h2><div id="store"></div></section>
 </main>`;
 

@@ -87,20 +87,29 @@ article + article { margin-top: 14px; }
 }
 .bar span { min-width: 2px; background: var(--tone); }
 
-.scroll { overflow-x: auto; }
-table { width: 100%; min-width: 620px; margin-top: 4px; border-collapse: collapse; }
-table { table-layout: fixed; }
+table { width: 100%; margin-top: 4px; border-collapse: collapse; table-layout: fixed; }
 th { color: var(--muted); font-size: 11.5px; font-weight: 400; }
 th, td { padding: 3px 0; text-align: right; }
-td { border-top: 1px solid var(--line); }
-th:nth-child(-n + 2), td:nth-child(-n + 2) { width: 35%; text-align: left; }
-td .badge { display: inline-block; margin-right: 4px; }
+tbody tr { border-top: 1px solid var(--line); }
+th:nth-child(-n + 2), td:nth-child(-n + 2) { text-align: left; }
+th:nth-child(1) { width: 27%; }
+th:nth-child(2) { width: 46%; }
+td .badge { display: inline-block; margin: 1px 4px 1px 0; }
+td .tone-grey { color: var(--muted); }
 td code { margin-right: 8px; unicode-bidi: isolate; }
 .branch code, .zero { color: var(--muted); }
 
 @media (max-width: 720px) {
   body { padding: 12px; }
   main { grid-template-columns: minmax(0, 1fr); }
+  section, .tiles > div { padding: 10px 12px; }
   .end { margin-left: 0; }
+  /* What an actor owns moves to a line of its own. */
+  table, thead, tbody { display: block; }
+  tr { display: grid; grid-template-columns: minmax(0, 1fr) 50px 66px 56px; }
+  tr > th:nth-child(1) { width: auto; }
+  th:nth-child(2), td:empty { display: none; }
+  td:nth-child(2), .branch td { grid-column: 1 / -1; order: 1; }
+  td:nth-child(2) { padding: 0 0 5px 16px; }
 }
 `;

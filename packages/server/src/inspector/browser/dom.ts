@@ -34,9 +34,7 @@ export function fill(id: string, content: readonly Node[]): void {
   const panel = byId(id);
   const selection = getSelection();
   if (selection?.isCollapsed === false && panel.contains(selection.anchorNode)) return;
-  const scrolled = panel.scrollLeft;
   panel.replaceChildren(...content);
-  panel.scrollLeft = scrolled;
 }
 
 /** A short, coloured label. */

@@ -1,4 +1,4 @@
-import type { GaugeReading } from "./report.js";
+import type { GaugeReading } from "@lk/actors";
 
 /** How many polls are remembered. */
 const historyLength = 300;

@@ -1,6 +1,7 @@
+import type { SupervisorStatus } from "@lk/actors";
 import { atMost, axis, badge, element, heading, legend, note, type Tone } from "./dom.js";
 import { timeOf, toneAt } from "./format.js";
-import type { Report, SupervisorStatus, Term } from "./report.js";
+import type { Report, Term } from "./report.js";
 
 const maxSupervisors = 50;
 const maxTerms = 20;

@@ -1,6 +1,7 @@
+import type { ActorStatus, ThreadStatus } from "@lk/actors";
 import { atMost, badge, element, heading, note } from "./dom.js";
 import { count, counted } from "./format.js";
-import type { ActorStatus, Report, ThreadStatus } from "./report.js";
+import type { Report } from "./report.js";
 
 const maxThreads = 100;
 const maxActorsPerThread = 200;
