@@ -19,7 +19,7 @@ export interface Route {
   answer(exchange: Exchange, parameters: Parameters): Promise<void> | void;
 }
 
-/** Finds routes under any prefix: Express takes it off the URL, but node:http and Fastify do not. */
+/** Finds routes under any prefix: Express takes it off the URL, but Fastify does not. */
 export class Router {
   readonly #tree = FindMyWay({ maxParamLength: 4_096 });
 
