@@ -7,10 +7,10 @@ import {
   type StackReport,
   type StackSpec,
 } from "@lk/alloc";
-import { openStore, type Store } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { formatJson, formatTables, pendingReasons } from "./format.js";
 import { EXIT } from "./program.js";
+import { openNamedStore } from "./store-option.js";
 
 /** The options of `lk alloc`. */
 export interface AllocOptions {
@@ -53,7 +53,7 @@ async function allocate(
   options: AllocOptions,
   interrupt: AbortSignal,
 ): Promise<StackReport> {
-  await using store = await open(options.store);
+  await using store = await openNamedStore(options.store);
   await using system = await startSystem({ store });
   const timeout = AbortSignal.timeout(options.timeout * 1000);
   const signal = AbortSignal.any([interrupt, timeout]);
@@ -76,14 +76,5 @@ async function allocate(
         `${remedy}, or raise --timeout, and run this again.`,
       { cause },
     );
-  }
-}
-
-async function open(url: string): Promise<Store> {
-  try {
-    return await openStore(url);
-  } catch (cause) {
-    if (!(cause instanceof LkError)) throw cause;
-    throw new LkError("LK_BAD_OPTION", `--store: ${cause.message}`, { cause });
   }
 }

@@ -1,6 +1,13 @@
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { type AllocOptions, alloc } from "./alloc.js";
+import type { ClientOptions } from "./client.js";
 import { EXIT, runProgram } from "./program.js";
+import { type GetOptions, get, type WatchOptions, watch } from "./records.js";
+import { type ServeOptions, serve } from "./serve.js";
+import { status } from "./status.js";
+
+const DEFAULT_PORT = 7420;
+const TOKEN_FILE = ["--token-file <path>", "holds the bearer token (default: $LK_TOKEN)"] as const;
 
 /**
  * Runs the `lk` command with these arguments and gives its exit code. It acts as the whole program:
@@ -13,27 +20,8 @@ export function runCommand(args: readonly string[]): Promise<number> {
       .description("An actor runtime for work that must run on exactly one replica.")
       .showHelpAfterError("(add --help for usage)")
       .exitOverride();
-    program
-      .command("alloc")
-      .description("allocate the subnets, addresses and ports of a Compose or stack file")
-      .argument("<file>", "the Compose or stack file")
-      .option(
-        "--stack <name>",
-        'the name of the stack (default: the file\'s name key, or "default")',
-      )
-      .option("--store <url>", "where allocations are kept, like sqlite:lk.db", "memory:")
-      .option("--nodes <count>", "how many tasks a global service has", positiveInteger, 1)
-      .option("--profile <name>", "also allocate this profile's services; repeatable", collect)
-      .option("--ingress", "attach services with ingress ports to the shared ingress network")
-      .option("--timeout <seconds>", "how long to wait for the result", positiveInteger, 300)
-      .option("--json", "print JSON instead of tables")
-      .addHelpText(
-        "after",
-        "\nExit codes: 0 all allocated, 1 something pending, 2 bad input, 3 failed.",
-      )
-      .action(async (file: string, options: AllocOptions) => {
-        exitCode = await alloc(file, options, signal);
-      });
+    const run: Run = async (command) => void (exitCode = await command(signal));
+    for (const add of [addAlloc, addServe, addReaders]) add(program, run);
     try {
       await program.parseAsync(args, { from: "user" });
       return exitCode;
@@ -42,6 +30,79 @@ export function runCommand(args: readonly string[]): Promise<number> {
       return error.exitCode === 0 ? 0 : EXIT.badInput;
     }
   });
+}
+
+/** Runs a command with the program's signal, and keeps its exit code. */
+type Run = (command: (signal: AbortSignal) => Promise<number>) => Promise<void>;
+
+function addAlloc(program: Command, run: Run): void {
+  program
+    .command("alloc")
+    .description("allocate the subnets, addresses and ports of a Compose or stack file")
+    .argument("<file>", "the Compose or stack file")
+    .option("--stack <name>", 'the name of the stack (default: the file\'s name key, or "default")')
+    .option("--store <url>", "where allocations are kept, like sqlite:lk.db", "memory:")
+    .option("--nodes <count>", "how many tasks a global service has", positiveInteger, 1)
+    .option("--profile <name>", "also allocate this profile's services; repeatable", collect)
+    .option("--ingress", "attach services with ingress ports to the shared ingress network")
+    .option("--timeout <seconds>", "how long to wait for the result", positiveInteger, 300)
+    .option("--json", "print JSON instead of tables")
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 all allocated, 1 something pending, 2 bad input, 3 failed.",
+    )
+    .action((file: string, options: AllocOptions) => run((signal) => alloc(file, options, signal)));
+}
+
+function addServe(program: Command, run: Run): void {
+  program
+    .command("serve")
+    .description("run a node with the alloc actors, the HTTP API and the inspector")
+    .option("--store <url>", "the store that the nodes share, like sqlite:lk.db", "memory:")
+    .option("--host <address>", "where to listen; any but loopback needs a token", "127.0.0.1")
+    .option("--port <number>", "where to listen; 0 takes a free port", portNumber, DEFAULT_PORT)
+    .option(...TOKEN_FILE)
+    .option("--expose <collection>", "also let this collection be read; repeatable", collect)
+    .option("--queue <name>", "list and retry this queue's failed jobs; repeatable", collect)
+    .option("--allow-host <name>", "a name that clients use for this node; repeatable", collect)
+    .option("--read-only", "refuse every request that changes something")
+    .option("--ttl <seconds>", "how long the lease outlasts a killed leader", positiveInteger, 10)
+    .addHelpText("after", "\nSIGTERM and SIGINT hand over leadership, and it exits with 0.")
+    .action((options: ServeOptions) => run((signal) => serve(options, signal)));
+}
+
+function addReaders(program: Command, run: Run): void {
+  const url = new Option("--url <url>", "the node, with the prefix of a mounted handler")
+    .env("LK_URL")
+    .default(`http://127.0.0.1:${DEFAULT_PORT}`);
+  const reader = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .addOption(url)
+      .option(...TOKEN_FILE)
+      .option("--json", "print JSON instead of tables");
+  reader("status", "show a node's leaders, threads, actors and queues").action(
+    (options: ClientOptions) => run((signal) => status(options, signal)),
+  );
+  reader("get", "print records, or list the collections that a node exposes")
+    .argument("[collection]", "the collection")
+    .argument("[key]", "one record's key; if it is absent, the exit code is 1")
+    .option("--prefix <text>", "only the keys that start with this")
+    .option("--by <index>", "only the records for which this index has --value")
+    .option("--value <text>", "the value to look up with --by")
+    .action((name: string | undefined, key: string | undefined, options: GetOptions) =>
+      run((signal) => get(name, key, options, signal)),
+    );
+  reader("watch", "print a collection's records and then its changes, until interrupted")
+    .argument("<collection>", "the collection")
+    .option("--prefix <text>", "only the keys that start with this")
+    .action((name: string, options: WatchOptions) => run((signal) => watch(name, options, signal)));
+}
+
+function portNumber(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
 }
 
 function positiveInteger(text: string): number {

@@ -1,4 +1,5 @@
 import type { PortReport, StackReport, TaskReport } from "@lk/alloc";
+import { table } from "./table.js";
 
 type Addresses = TaskReport["addresses"];
 
@@ -98,20 +99,4 @@ function follows(port: PortReport, before: PortReport): boolean {
     port.mode === before.mode &&
     port.hostIp === before.hostIp
   );
-}
-
-/** Leaves out columns that are empty in every row, and gives nothing at all if there is no row. */
-function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  if (rows.length === 0) return "";
-  const columns = header.flatMap((title, index) => {
-    const widest = rows.reduce((width, row) => Math.max(width, row[index]?.length ?? 0), 0);
-    return widest === 0 ? [] : [{ index, width: Math.max(widest, title.length) }];
-  });
-  const lines = [header, ...rows].map((row) =>
-    columns
-      .map(({ index, width }) => (row[index] ?? "").padEnd(width))
-      .join("  ")
-      .trimEnd(),
-  );
-  return `${lines.join("\n")}\n\n`;
 }

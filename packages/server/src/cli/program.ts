@@ -3,7 +3,8 @@ import { constants } from "node:os";
 /** How a program ends, other than by a signal. */
 export const EXIT = { allocated: 0, pending: 1, badInput: 2, failed: 3 } as const;
 
-const BAD_INPUT = /^LK_(COMPOSE_|STACK_INVALID|NETWORK_CONFLICT|BAD_OPTION)/;
+const BAD_INPUT =
+  /^LK_(COMPOSE_|STACK_INVALID|NETWORK_CONFLICT|BAD_OPTION|HTTP_(BAD_|NOT_EXPOSED|UNAUTHORIZED))/;
 
 /**
  * Runs the body of a program and gives its exit code, printing any failure. The first SIGINT or

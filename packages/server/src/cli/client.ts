@@ -1,0 +1,88 @@
+import { once } from "node:events";
+import { get as httpGet, type IncomingMessage } from "node:http";
+import { get as httpsGet } from "node:https";
+import { json } from "node:stream/consumers";
+import { LkError } from "@lk/watch";
+import { HEARTBEAT_MS } from "../http/change-stream.js";
+import { printable } from "./table.js";
+import { readToken } from "./token.js";
+
+/** The options of every command that reads from a node. */
+export interface ClientOptions {
+  readonly url: string;
+  readonly tokenFile?: string;
+  readonly json?: boolean;
+}
+
+/** What to ask a node for. */
+export interface Question {
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+const SILENCE_MS = 2 * HEARTBEAT_MS;
+
+/**
+ * Resolves once a 200 answer of the given type has begun. Aborting, or 30 s of silence, cuts it.
+ * @throws the node's own error; `LK_NODE_UNREACHABLE`; `LK_NOT_A_NODE`; `LK_BAD_OPTION`.
+ */
+export async function request(
+  options: ClientOptions,
+  question: Question,
+  type: string,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const url = urlOf(options.url, question);
+  const token = await readToken(options.tokenFile);
+  const headers = { ...question.headers, ...(token && { authorization: `Bearer ${token}` }) };
+  const get = url.protocol === "https:" ? httpsGet : httpGet;
+  const sent = get(url, { headers, signal, agent: false, timeout: SILENCE_MS });
+  sent.on("timeout", () => sent.destroy(new Error(`silent for ${SILENCE_MS / 1_000} s`)));
+  // Once the answer has begun, its reader hears of failures.
+  sent.on("error", () => {});
+  const [response] = (await once(sent, "response").catch((cause: unknown) => {
+    throw unreachable(options, cause);
+  })) as [IncomingMessage];
+  if (response.statusCode === 200 && response.headers["content-type"]?.startsWith(type)) {
+    return response;
+  }
+  const body: unknown = await json(response).catch(() => undefined);
+  const { code, message } = Object(Object(body).error) as Record<string, unknown>;
+  if (typeof code === "string" && /^LK_\w+$/.test(code)) {
+    const remedy = response.statusCode === 401 ? " Here, set LK_TOKEN or give --token-file." : "";
+    throw new LkError(code as `LK_${string}`, printable(`${String(message)}${remedy}`));
+  }
+  const problem = `${url.origin} answered ${response.statusCode}, but not as lk does.`;
+  throw new LkError("LK_NOT_A_NODE", `${problem} Check --url and its prefix.`);
+}
+
+/** As `request`, for a whole JSON answer. */
+export async function requestJson<T>(
+  options: ClientOptions,
+  question: Question,
+  signal: AbortSignal,
+): Promise<T> {
+  const response = await request(options, question, "application/json", signal);
+  return (await json(response).catch((cause: unknown) => {
+    throw unreachable(options, cause);
+  })) as T;
+}
+
+function unreachable({ url }: ClientOptions, cause: unknown): LkError {
+  const { code, message } = cause as NodeJS.ErrnoException;
+  const problem = `No answer from ${new URL(url).origin} (${code ?? message}).`;
+  return new LkError("LK_NODE_UNREACHABLE", `${problem} Start lk serve, or give --url.`, { cause });
+}
+
+function urlOf(base: string, { path, query = {} }: Question): URL {
+  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
+    throw new LkError("LK_BAD_OPTION", "--url must be a URL that starts with http:// or https://.");
+  }
+  const url = new URL(base);
+  url.pathname = `${url.pathname.replace(/\/$/, "")}/v1/${path}`;
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) url.searchParams.set(name, value);
+  }
+  return url;
+}

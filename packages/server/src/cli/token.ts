@@ -1,0 +1,20 @@
+import { readFile } from "node:fs/promises";
+import { LkError } from "@lk/watch";
+import { isToken } from "../http/options.js";
+
+/**
+ * The token in `--token-file`, or else in `LK_TOKEN`. It is no argument, which `ps` would show.
+ * @throws `LK_BAD_OPTION` if the file is unreadable, or what is given cannot be a token.
+ */
+export async function readToken(file: string | undefined): Promise<string | undefined> {
+  const unreadable = (cause: Error): never => {
+    throw new LkError("LK_BAD_OPTION", `--token-file: ${cause.message}`, { cause });
+  };
+  const text =
+    file === undefined ? process.env.LK_TOKEN : await readFile(file, "utf8").catch(unreadable);
+  if (text === undefined || isToken(text.trim())) return text?.trim();
+  const source = file === undefined ? "LK_TOKEN" : "--token-file";
+  const remedy = "Make one with `openssl rand -hex 32`.";
+  const message = `${source} must hold visible ASCII characters, with no space. ${remedy}`;
+  throw new LkError("LK_BAD_OPTION", message);
+}
