@@ -72,11 +72,10 @@ export class ResourceList {
   }
 }
 
+/** Disposal comes first, because a function such as a request handler can be disposable too. */
 function runCleanup(cleanup: Cleanup): unknown {
-  if (typeof cleanup === "function") return cleanup();
-  return Symbol.asyncDispose in cleanup
-    ? cleanup[Symbol.asyncDispose]()
-    : cleanup[Symbol.dispose]();
+  if (Symbol.asyncDispose in cleanup) return cleanup[Symbol.asyncDispose]();
+  return Symbol.dispose in cleanup ? cleanup[Symbol.dispose]() : cleanup();
 }
 
 /** The report for work that outlived its owner's deadline. */

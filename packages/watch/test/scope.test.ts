@@ -18,6 +18,13 @@ test("cleanups run newest first, each after the one before has ended", async () 
   expect(scope.census()).toEqual([]);
 });
 
+test("a function that is disposable is disposed, not called", async () => {
+  const [scope, call, dispose] = [new Scope("root"), vi.fn(), vi.fn()];
+  scope.defer(Object.assign(() => call(), { [Symbol.asyncDispose]: dispose }));
+  await scope.close();
+  expect([call.mock.calls.length, dispose.mock.calls.length]).toEqual([0, 1]);
+});
+
 test("signals abort all the way down before any cleanup runs", async () => {
   const scope = new Scope("root");
   const { signal } = scope.child("a").child("b");
