@@ -7,6 +7,7 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 30_000, interval: 5 } },
+    globalSetup: "test/global-setup.ts",
     execArgv: ["--expose-gc"],
     maxWorkers: 2,
     // Node loads the built packages itself, as it does for users.

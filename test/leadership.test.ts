@@ -14,9 +14,10 @@ const copies = collection<number>("copies");
 const logInits = (inits: unknown[]) =>
   child(defineActor({ name: "worker", init: (ctx) => void inits.push(ctx.term) }));
 
-describe.each(backends)("$backend", ({ newUrl }) => {
+describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
   test("a leader whose renewals hang stops by its own clock, and its late write is refused", async () => {
-    const { clock, store, node } = await startCluster(newUrl());
+    const url = newUrl();
+    const { clock, store, node } = await startCluster(url);
     const [slowWork, aborts, refusals] = [gate(), [] as number[], [] as string[]];
     const worker = defineActor({
       name: "worker",
@@ -35,6 +36,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     a.isolate();
     const working = a.supervisor.children.worker.with({ timeoutMs: Infinity }).ask.work();
     await clock.advance(T);
+    await ageLeases(url, T);
     // A real database answers in real time, so B may have been left waiting for a retry.
     await expect.poll(() => clock.advance(10).then(() => b.supervisor.term)).toBeGreaterThan(1);
     expect(aborts).toEqual([0.9 * T]);

@@ -1,7 +1,9 @@
 import { LkError, type Scope } from "@lk/watch";
-import { backoffMs } from "@lk/watch/internal";
+import { backoffMs, hasCode } from "@lk/watch/internal";
 import type { Backend } from "./backends/backend.js";
 
+/** One call gets this share of the store's timeout, which leaves time to try again. */
+export const CALLS_PER_TIMEOUT = 3;
 const RETRY = { minMs: 10, maxMs: 1_000 };
 
 /** A backend whose every call ends: by its reply, by a deadline, or because the store closed. */
@@ -9,6 +11,8 @@ export class Connection {
   readonly scope: Scope;
   /** How long the store tries to finish one piece of work, over however many calls. */
   readonly timeoutMs: number;
+  /** Hears that the backend has lost what it acknowledged, after which nothing can be trusted. */
+  onRewound: ((error: unknown) => void) | undefined;
   readonly #backend: Backend;
 
   constructor(scope: Scope, backend: Backend, timeoutMs: number) {
@@ -17,9 +21,16 @@ export class Connection {
     this.timeoutMs = timeoutMs;
   }
 
-  /** Makes one call. The default deadline leaves time to try again. */
-  call<T>(send: (backend: Backend) => Promise<T>, withinMs = this.timeoutMs / 3): Promise<T> {
-    return this.bound(() => send(this.#backend), withinMs);
+  /** Makes one call. */
+  call<T>(
+    send: (backend: Backend) => Promise<T>,
+    withinMs = this.timeoutMs / CALLS_PER_TIMEOUT,
+  ): Promise<T> {
+    const failed = (error: unknown): never => {
+      if (hasCode(error, "LK_STORE_REWOUND")) this.onRewound?.(error);
+      throw error;
+    };
+    return this.bound(() => send(this.#backend).catch(failed), withinMs);
   }
 
   /** Starts `work`, and stops waiting for it after `withinMs` or when the store closes. */

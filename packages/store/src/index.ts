@@ -1,4 +1,5 @@
 export type { Fence } from "./backends/backend.js";
+export type { PostgresOptions } from "./backends/postgres/options.js";
 export {
   type BatchInfo,
   type Change,

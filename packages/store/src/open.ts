@@ -2,8 +2,10 @@ import { type Clock, LkError, Scope, type ScopeOptions } from "@lk/watch";
 import { checkCount, checkMs } from "@lk/watch/internal";
 import type { Backend } from "./backends/backend.js";
 import { openMemory } from "./backends/memory.js";
+import { openPostgres } from "./backends/postgres/backend.js";
+import type { PostgresOptions } from "./backends/postgres/options.js";
 import { openSqlite } from "./backends/sqlite/client.js";
-import { Connection } from "./connection.js";
+import { CALLS_PER_TIMEOUT, Connection } from "./connection.js";
 import { Replica } from "./replica/replica.js";
 import { Store } from "./store.js";
 import { Tail } from "./tail.js";
@@ -21,11 +23,13 @@ export interface StoreOptions extends Pick<ScopeOptions, "clock" | "random" | "o
    * Default 100,000, or 1,000 for "memory:".
    */
   readonly retainRevisions?: number;
+  readonly postgres?: PostgresOptions;
 }
 
 /**
  * Opens a store and loads its records into memory. `url` is "memory:", "memory:NAME" (shared by
- * the open stores of that name in this thread) or "sqlite:PATH" (created if absent).
+ * the open stores of that name in this thread), "sqlite:PATH" or "postgres://...". A file or schema
+ * that is absent is created.
  * @throws `LK_INVALID_URL`, `LK_NOT_A_STORE`, `LK_STORE_TOO_NEW`, `LK_DRIVER_MISSING` or
  * `LK_STORE_FAILED`, with nothing changed and nothing left open.
  */
@@ -39,13 +43,18 @@ export async function openThrough(
   url: string,
   options: StoreOptions,
 ): Promise<Store> {
-  const { timeoutMs = 15_000, idleMs = 5_000, retainRevisions, ...inherited } = options;
+  const { timeoutMs = 15_000, idleMs = 5_000, retainRevisions, postgres, ...inherited } = options;
   checkMs("timeoutMs", timeoutMs, 1);
   checkMs("idleMs", idleMs, 1);
   if (retainRevisions !== undefined) checkCount("retainRevisions", retainRevisions);
   const scope = new Scope("store", inherited);
   try {
-    const backend = wrap(await openBackend(url, scope.clock, retainRevisions));
+    const backend = wrap(
+      await openBackend(url, scope.clock, retainRevisions, {
+        ...postgres,
+        callMs: timeoutMs / CALLS_PER_TIMEOUT,
+      }),
+    );
     scope.defer(() => backend.close());
     const connection = new Connection(scope, backend, timeoutMs);
     const replica = new Replica();
@@ -63,9 +72,17 @@ export async function openThrough(
   }
 }
 
-async function openBackend(url: string, clock: Clock, retain?: number): Promise<Backend> {
+async function openBackend(
+  url: string,
+  clock: Clock,
+  retain: number | undefined,
+  postgres: PostgresOptions & { readonly callMs: number },
+): Promise<Backend> {
   const [, scheme, rest = ""] = /^([a-z][a-z\d+]*):(.*)$/s.exec(url) ?? [];
   if (scheme === "memory") return openMemory(rest, clock, retain);
+  if (scheme === "postgres" || scheme === "postgresql") {
+    return await openPostgres(url, { ...postgres, retainRevisions: retain });
+  }
   if (scheme === "sqlite" && !/^$|^:memory:$|^\/\/(?!\/)/.test(rest)) {
     return await openSqlite(rest, clock, retain);
   }
@@ -76,6 +93,6 @@ async function openBackend(url: string, clock: Clock, retain?: number): Promise<
       : `has ${scheme ? `the scheme "${scheme}:"` : "no scheme"}`;
   throw new LkError(
     "LK_INVALID_URL",
-    `The store's URL ${problem}. Use "memory:", "sqlite:lk.db" or "sqlite:/var/lib/app/lk.db".`,
+    `The store's URL ${problem}. Use "memory:", "sqlite:lk.db" or "postgres://host/db".`,
   );
 }

@@ -48,11 +48,12 @@ export class Store extends Records implements AsyncDisposable {
   readonly #queries: Queries;
   readonly #tail: Tail;
   #closing: Promise<void> | undefined;
+  #failure: unknown;
 
   constructor(connection: Connection, replica: Replica, tail: Tail) {
     const committer = new Committer(connection, replica, tail);
     const whileOpen = <T>(value: T): T => {
-      if (this.#closing !== undefined) throw storeClosed();
+      if (this.#closing !== undefined) throw this.#failure ?? storeClosed();
       return value;
     };
     const inner: StoreCore = {
@@ -69,6 +70,12 @@ export class Store extends Records implements AsyncDisposable {
     this.#queries = new Queries(connection.scope, replica);
     this.#tail = tail;
     this.leases = new Leases(connection, tail);
+    connection.onRewound = (error) => {
+      if (this.#failure !== undefined) return;
+      this.#failure = error;
+      connection.scope.fail(error);
+      this.close().catch((second: unknown) => connection.scope.fail(second));
+    };
   }
 
   /** The revision that this process's reads see. */
@@ -101,7 +108,7 @@ export class Store extends Records implements AsyncDisposable {
    * gives is never below the one asked for. Aborting rejects with the signal's reason.
    */
   query<T>(read: (reader: Reader) => T, options: QueryOptions = {}): Promise<QueryResult<T>> {
-    if (this.#closing !== undefined) return Promise.reject(storeClosed());
+    if (this.#closing !== undefined) return Promise.reject(this.#failure ?? storeClosed());
     return this.#queries.run(read, options);
   }
 

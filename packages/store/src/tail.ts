@@ -110,9 +110,12 @@ export class Tail {
     let reportAt = Infinity;
     while (this.#behind) {
       try {
+        const hinted = this.#head;
         const page = await this.#connection.call((it) => it.tail(this.#replica.revision));
         if (page.entries === undefined) await this.load();
         else this.accept(page);
+        // A hint can be wrong, and the backend's own word on its head is what counts.
+        if (hinted === this.#head) this.#head = page.head;
         failures = 0;
       } catch (error) {
         // Reads go stale without a word, so an outage that lasts is reported, once.

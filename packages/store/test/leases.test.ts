@@ -4,26 +4,29 @@ import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, test } from "vitest";
 import { backends } from "./backends.ts";
 
+/** So long that real time, which a database server keeps, makes no difference. */
+const TTL_MS = 1e9;
 const counts = collection<number>("counts");
 
 async function win(store: Store, holder: string) {
-  const result = await store.leases.acquire("job", { holder, ttlMs: 1_000 });
+  const result = await store.leases.acquire("job", { holder, ttlMs: TTL_MS });
   if (!result.won) throw new Error(`${holder} did not win`);
   return result.fence;
 }
 
-describe.each(backends)("$backend", ({ newUrl }) => {
+describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
   test("a lease has one holder until it expires or is released, and terms only rise", async () => {
-    const clock = new ManualClock();
-    await using store = await openStore(newUrl(), { clock });
+    const [url, clock] = [newUrl(), new ManualClock()];
+    await using store = await openStore(url, { clock });
+    const pass = (share: number) => (clock.jump(share * TTL_MS), ageLeases(url, share * TTL_MS));
     const first = await win(store, "a");
-    await clock.advance(900);
-    expect(await store.leases.renew(first, 1_000)).toBe(true);
-    await clock.advance(999);
-    const refused = await store.leases.acquire("job", { holder: "b", ttlMs: 1_000 });
-    expect(refused).toEqual({ won: false, remainingMs: 1 });
-    await clock.advance(1);
-    expect(await store.leases.renew(first, 1_000)).toBe(false);
+    await pass(0.9);
+    expect(await store.leases.renew(first, TTL_MS)).toBe(true);
+    await pass(0.75);
+    const refused = await store.leases.acquire("job", { holder: "b", ttlMs: TTL_MS });
+    expect(refused).toEqual({ won: false, remainingMs: expect.closeTo(TTL_MS / 4, -6) });
+    await pass(0.25);
+    expect(await store.leases.renew(first, TTL_MS)).toBe(false);
     const second = await win(store, "b");
     await store.leases.release(first);
     expect((await store.get(leaseHolders, "job"))?.value).toEqual({ holder: "b", term: 2 });
@@ -40,8 +43,9 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     link.break("hold-requests", ["commit"]);
     const late = records.put(counts, "k", 2).catch((error) => error);
     const bystander = old.put(counts, "unfenced", 1);
-    await clock.advance(1_000);
-    expect(link.held).toBe(1);
+    await expect.poll(() => link.held).toBe(1);
+    clock.jump(TTL_MS);
+    await ageLeases(url, TTL_MS);
     await win(next, "next");
     link.heal();
     expect(await late).toMatchObject({ code: "LK_FENCED", outcome: "never-started" });
@@ -76,7 +80,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     const fence = await win(store, "a");
     link.break("hold-requests", ["commit"]);
     const writing = store.put(counts, "k", 1);
-    expect(await store.leases.renew(fence, 1_000)).toBe(true);
+    expect(await store.leases.renew(fence, TTL_MS)).toBe(true);
     link.heal();
     await writing;
   });

@@ -105,8 +105,8 @@ describe.each(backends)("$backend", ({ newUrl }) => {
   test("a stale replica misleads no transaction, whether it only reads or throws", async () => {
     const [url, link] = [newUrl(), new FaultyLink()];
     await using writer = await openStore(url);
-    await using stale = await link.open(url);
-    link.break("hold-requests", ["tail"]);
+    await using stale = await link.open(url, { idleMs: Infinity });
+    link.break("refuse", ["hint"]);
     await writer.put(counts, "a", 1);
     expect(await stale.get(counts, "a")).toBeUndefined();
     expect((await stale.transact((tx) => tx.get(counts, "a")))?.value).toBe(1);

@@ -1,4 +1,4 @@
-import type { ChangeHandler, Reader, ValueOf, Watchable } from "@lk/store";
+import type { ChangeHandler, Fence, Reader, ValueOf, Watchable } from "@lk/store";
 import { batchHandler, fenced, namesOf, Records, readerOf, type Session } from "@lk/store/internal";
 import { type FanoutWatchOptions, LkError, Scope, type Timer, type Watch } from "@lk/watch";
 import {
@@ -42,6 +42,8 @@ export interface ActorContext extends Scope {
   readonly store: Records;
   /** The term's number, to give to outside systems as a fencing token. Undefined with no leader. */
   readonly term: number | undefined;
+  /** The term together with its lease's name, as `fencedSql` takes it. */
+  readonly fence: Fence | undefined;
   /** The key of a keyed actor. */
   readonly key: string | undefined;
   /** A ref to this actor. Asking it from a turn is a deadlock, unless the method is reentrant. */
@@ -111,6 +113,10 @@ export class Context extends Scope implements ActorContext {
 
   get term(): number | undefined {
     return this.#cell.run.gate.state.term;
+  }
+
+  get fence(): Fence | undefined {
+    return this.#cell.run.gate.fence;
   }
 
   get key(): string | undefined {

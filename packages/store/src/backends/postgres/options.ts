@@ -1,0 +1,38 @@
+import type { ConnectionOptions } from "node:tls";
+import { invalid } from "@lk/watch/internal";
+
+/** The part of a `pg` client that lk uses. */
+export interface PostgresClient {
+  query(text: string, values?: unknown[]): Promise<unknown>;
+  release(destroy?: boolean): void;
+  on(event: "error", listener: (error: Error) => void): unknown;
+  off(event: "error", listener: (error: Error) => void): unknown;
+}
+
+/** The part of a `pg` pool that lk uses. */
+export interface PostgresPool<Client extends PostgresClient = PostgresClient> {
+  connect(): Promise<Client>;
+  // The second is there only so that the type of the client is inferred from the first.
+  connect(callback: never): void;
+}
+
+/** The settings of a "postgres://" store that its URL cannot hold. */
+export interface PostgresOptions {
+  /** The schema that lk creates and keeps to itself. Default: the URL's `schema`, or "lk". */
+  readonly schema?: string;
+  /** As `pg` takes it. The URL's `sslmode` and its like take precedence. */
+  readonly ssl?: boolean | ConnectionOptions;
+  /**
+   * A `pg` pool of yours, for commits and reads. lk never ends it. Leases and hints still get
+   * connections of their own, made from its settings, so that it cannot starve a renewal.
+   */
+  readonly pool?: PostgresPool;
+  /** How often to ask for the head, in case no notification comes. Default 200. */
+  readonly pollMs?: number;
+}
+
+/** Returns the schema's name, quoted. No other text of a user's is ever put into SQL. */
+export function quoteSchema(schema: string): string {
+  if (/^[a-z_][a-z\d_]{0,62}$/.test(schema)) return `"${schema}"`;
+  throw invalid("schema", 'up to 63 lower-case letters, digits and "_"', schema);
+}

@@ -1,0 +1,196 @@
+import { FIRST_REVISION, LEASES } from "../backend.js";
+
+export const FORMAT_VERSION = 1;
+
+/** The SQLSTATEs that lk's own functions raise. */
+export const REWOUND = "LK001";
+export const GIVEN_UP = "LK002";
+export const FENCED = "LK003";
+
+/** How a commit's verdicts are written, when they are not the index of a stale read. */
+export const VERDICT_COMMITTED = -1;
+export const VERDICT_FENCED = -2;
+
+// Keys and values are bytea: text and jsonb refuse NUL, and jsonb reorders keys. Revisions come
+// from one locked row rather than a sequence, whose numbers can become visible out of order.
+const tables = (s: string): string => `
+  CREATE TABLE ${s}.lk_bounds (format int NOT NULL, head bigint NOT NULL, floor bigint NOT NULL);
+  INSERT INTO ${s}.lk_bounds VALUES (${FORMAT_VERSION}, ${FIRST_REVISION}, ${FIRST_REVISION});
+  CREATE TABLE ${s}.records (
+    collection text COLLATE "C", key bytea, json bytea NOT NULL,
+    version bigint NOT NULL, created bigint NOT NULL,
+    PRIMARY KEY (collection, key)
+  );
+  CREATE TABLE ${s}.log (
+    revision bigint, position int, collection text NOT NULL, key bytea NOT NULL, json bytea,
+    stamp bigint NOT NULL,
+    PRIMARY KEY (revision, position)
+  );
+  CREATE TABLE ${s}.leases (
+    name bytea PRIMARY KEY, holder bytea, term bigint NOT NULL, expires timestamptz NOT NULL
+  );
+  CREATE TABLE ${s}.writers (
+    id text PRIMARY KEY, sequence bigint NOT NULL, verdicts int[] NOT NULL, at timestamptz NOT NULL
+  );`;
+
+// Each log entry has a random stamp, and every call names the last that its caller saw. So a
+// database that has lost commits is found out even after others have written past that revision.
+const helpers = (s: string): string => `
+  CREATE FUNCTION ${s}.bounds(seen bigint, seen_stamp bigint) RETURNS ${s}.lk_bounds
+  LANGUAGE plpgsql STABLE AS $$
+  DECLARE b ${s}.lk_bounds;
+  BEGIN
+    SELECT * INTO b FROM ${s}.lk_bounds;
+    IF b.head < seen OR seen_stamp <> (
+      SELECT stamp FROM ${s}.log WHERE revision = seen ORDER BY position DESC LIMIT 1
+    ) THEN
+      RAISE EXCEPTION 'revision % is lost', seen USING ERRCODE = '${REWOUND}';
+    END IF;
+    RETURN b;
+  END $$;
+
+  CREATE FUNCTION ${s}.holds(lease bytea, held bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+  BEGIN
+    RETURN EXISTS (
+      SELECT FROM ${s}.leases
+      WHERE name = lease AND term = held AND holder IS NOT NULL AND expires > clock_timestamp()
+    );
+  END $$;
+
+  -- Whatever is read after this, in a statement of its own, is the latest until the commit.
+  CREATE FUNCTION ${s}.lock_head(seen bigint, seen_stamp bigint, retain bigint) RETURNS bigint
+  LANGUAGE plpgsql AS $$
+  DECLARE b ${s}.lk_bounds;
+  BEGIN
+    PERFORM set_config('lock_timeout', '2s', true);
+    IF current_setting('synchronous_commit') = 'off' THEN
+      PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+    PERFORM FROM ${s}.lk_bounds FOR UPDATE;
+    SELECT * INTO b FROM ${s}.bounds(seen, seen_stamp);
+    IF b.head - retain - b.floor >= least(retain / 10.0, 1000) THEN
+      DELETE FROM ${s}.log WHERE revision > b.floor AND revision <= b.head - retain;
+      DELETE FROM ${s}.writers WHERE at < clock_timestamp() - interval '1 day';
+      UPDATE ${s}.lk_bounds SET floor = b.head - retain;
+    END IF;
+    RETURN b.head;
+  END $$;
+
+  -- False if it changed nothing, as when it deletes what is absent.
+  CREATE FUNCTION ${s}.write(rev bigint, pos int, c text, k bytea, j bytea) RETURNS boolean
+  LANGUAGE plpgsql AS $$
+  BEGIN
+    IF j IS NULL THEN
+      DELETE FROM ${s}.records WHERE collection = c AND key = k;
+      IF NOT FOUND THEN RETURN false; END IF;
+    ELSE
+      INSERT INTO ${s}.records VALUES (c, k, j, rev, rev)
+      ON CONFLICT (collection, key) DO UPDATE SET json = j, version = rev;
+    END IF;
+    INSERT INTO ${s}.log VALUES (rev, pos, c, k, j, (random() * 9e15)::bigint);
+    RETURN true;
+  END $$;
+
+  CREATE FUNCTION ${s}.announce(rev bigint) RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    UPDATE ${s}.lk_bounds SET head = rev WHERE head < rev;
+    IF FOUND THEN PERFORM pg_notify(trim('"' FROM '${s}'), rev::text); END IF;
+  END $$;`;
+
+// One call is the whole transaction, and its reply is small, so a client that is paused at any
+// point holds no lock. The reads and writes of all proposals come end to end, with where each one's
+// end.
+const commit = (s: string): string => `
+  CREATE FUNCTION ${s}.commit_group(
+    seen bigint, seen_stamp bigint, retain bigint, writer text, seq bigint,
+    fence_leases bytea[], fence_terms bigint[], read_ends int[], write_ends int[],
+    read_collections text[], read_keys bytea[], read_versions bigint[],
+    write_collections text[], write_keys bytea[], write_jsons bytea[],
+    OUT head bigint, OUT verdicts int[]
+  ) LANGUAGE plpgsql AS $$
+  DECLARE earlier ${s}.writers; verdict int; first_read int; changed boolean;
+  BEGIN
+    head := ${s}.lock_head(seen, seen_stamp, retain);
+    SELECT * INTO earlier FROM ${s}.writers WHERE id = writer;
+    IF earlier.sequence = seq THEN verdicts := earlier.verdicts; RETURN; END IF;
+    IF earlier.sequence > seq THEN
+      RAISE EXCEPTION 'a commit arrived after its writer had given it up' USING ERRCODE = '${GIVEN_UP}';
+    END IF;
+    verdicts := '{}';
+    FOR p IN 1 .. cardinality(read_ends) LOOP
+      verdict := ${VERDICT_COMMITTED};
+      first_read := coalesce(read_ends[p - 1], 0) + 1;
+      IF fence_terms[p] IS NOT NULL AND NOT ${s}.holds(fence_leases[p], fence_terms[p]) THEN
+        verdict := ${VERDICT_FENCED};
+      END IF;
+      FOR r IN first_read .. read_ends[p] LOOP
+        EXIT WHEN verdict <> ${VERDICT_COMMITTED};
+        IF read_versions[r] <> coalesce((
+          SELECT version FROM ${s}.records WHERE collection = read_collections[r] AND key = read_keys[r]
+        ), 0) THEN verdict := r - first_read; END IF;
+      END LOOP;
+      verdicts[p] := verdict;
+      CONTINUE WHEN verdict <> ${VERDICT_COMMITTED};
+      changed := false;
+      FOR w IN coalesce(write_ends[p - 1], 0) + 1 .. write_ends[p] LOOP
+        IF ${s}.write(head + 1, w, write_collections[w], write_keys[w], write_jsons[w]) THEN
+          changed := true;
+        END IF;
+      END LOOP;
+      IF changed THEN head := head + 1; END IF;
+    END LOOP;
+    INSERT INTO ${s}.writers VALUES (writer, seq, verdicts, clock_timestamp()) ON CONFLICT (id)
+    DO UPDATE SET sequence = seq, verdicts = excluded.verdicts, at = excluded.at;
+    PERFORM ${s}.announce(head);
+  END $$;`;
+
+// A change of holder locks the head, so it is ordered with every commit, and then the lease's row,
+// so it is ordered with users' own transactions. A renewal waits for neither. Rows are never
+// deleted.
+const leases = (s: string): string => `
+  CREATE FUNCTION ${s}.lease(
+    seen bigint, seen_stamp bigint, retain bigint,
+    action text, lease bytea, asker bytea, asker_json text, held bigint, ttl_ms float8,
+    OUT granted boolean, OUT latest bigint, OUT remaining_ms float8, OUT head bigint
+  ) LANGUAGE plpgsql AS $$
+  DECLARE l ${s}.leases; ttl interval := ttl_ms * interval '1 ms';
+  BEGIN
+    IF action = 'renew' THEN
+      SELECT b.head INTO head FROM ${s}.bounds(seen, seen_stamp) b;
+      UPDATE ${s}.leases SET expires = greatest(expires, clock_timestamp() + ttl)
+      WHERE name = lease AND term = held AND holder IS NOT NULL AND expires > clock_timestamp();
+      granted := FOUND;
+    ELSE
+      head := ${s}.lock_head(seen, seen_stamp, retain);
+      SELECT * INTO l FROM ${s}.leases WHERE name = lease FOR UPDATE;
+      granted := CASE action
+        WHEN 'release' THEN l.holder IS NOT NULL AND l.term = held
+        ELSE l.holder IS NULL OR l.holder = asker OR l.expires <= clock_timestamp() END;
+      IF granted THEN
+        latest := coalesce(held, l.term + 1, 1);
+        INSERT INTO ${s}.leases VALUES (lease, asker, latest, clock_timestamp() + ttl)
+        ON CONFLICT (name) DO UPDATE SET holder = asker, term = latest, expires = excluded.expires;
+        head := head + 1;
+        PERFORM ${s}.write(head, 0, '${LEASES}', lease,
+          convert_to(format('{"holder":%s,"term":%s}', asker_json, latest), 'UTF8'));
+        PERFORM ${s}.announce(head);
+      END IF;
+    END IF;
+    SELECT * INTO l FROM ${s}.leases WHERE name = lease;
+    latest := coalesce(l.term, 0);
+    remaining_ms := greatest(0, extract(epoch FROM l.expires - clock_timestamp()) * 1000);
+  END $$;
+
+  -- The last step of a user's own transaction. The lock lasts until its commit.
+  CREATE FUNCTION ${s}.fence(lease bytea, held bigint) RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    PERFORM FROM ${s}.leases WHERE name = lease FOR KEY SHARE;
+    IF NOT ${s}.holds(lease, held) THEN
+      RAISE EXCEPTION 'the term is over' USING ERRCODE = '${FENCED}';
+    END IF;
+  END $$;`;
+
+/** All that goes into the schema with this quoted name. */
+export function definitions(schema: string): string {
+  return [tables, helpers, commit, leases].map((part) => part(schema)).join("\n");
+}

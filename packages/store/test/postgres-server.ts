@@ -1,0 +1,98 @@
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+
+const NOBODY = 65_534;
+/** PostgreSQL refuses to run as root. */
+export const unprivileged = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+
+/** Finds a program on the PATH or where Debian puts it. */
+export function findProgram(name: string) {
+  const debian = "/usr/lib/postgresql";
+  const versions = existsSync(debian)
+    ? readdirSync(debian).sort((a, b) => Number(b) - Number(a))
+    : [];
+  const folders = [
+    ...(process.env["PATH"] ?? "").split(delimiter),
+    ...versions.map((version) => join(debian, version, "bin")),
+    "/usr/sbin",
+  ];
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A folder that an unprivileged server may write to. */
+export function serverFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "lk-postgres-"));
+  if ("uid" in unprivileged) chownSync(folder, NOBODY, NOBODY);
+  return folder;
+}
+
+/** Runs one statement on a connection of its own. */
+export async function sql(url: string, text: string, values?: unknown[]) {
+  const client = new pg.Client(url).on("error", () => {});
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+export async function untilAnswering(url: string, server: ChildProcess) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await sql(url, "SELECT 1");
+    } catch (error) {
+      if (server.exitCode !== null || tries === 1_200) throw error;
+      await sleep(50);
+    }
+  }
+}
+
+/** A PostgreSQL of our own, on a free loopback port. Undefined if none is installed. */
+export async function startPostgres() {
+  const [initdb, postgres] = [findProgram("initdb"), findProgram("postgres")];
+  if (initdb === undefined || postgres === undefined) return undefined;
+  const [folder, port] = [serverFolder(), await freePort()];
+  const [data, url] = [join(folder, "data"), `postgres://lk@127.0.0.1:${port}/postgres`];
+  const options = { ...unprivileged, cwd: folder, stdio: "ignore" } as const;
+  execFileSync(
+    initdb,
+    ["-D", data, "-U", "lk", "-A", "trust", "-N", "-E", "UTF8", "--locale=C"],
+    options,
+  );
+  let server: ChildProcess | undefined;
+  const start = async (...settings: string[]) => {
+    const flags = ["max_connections=300", ...settings].flatMap((setting) => ["-c", setting]);
+    server = spawn(
+      postgres,
+      ["-D", data, "-p", `${port}`, "-h", "127.0.0.1", "-k", "", ...flags],
+      options,
+    );
+    await untilAnswering(url, server);
+  };
+  /** SIGINT is an orderly stop, and SIGQUIT a crash. */
+  const stop = async (signal: "SIGINT" | "SIGQUIT" = "SIGINT") => {
+    if (server?.kill(signal)) await once(server, "exit");
+    server = undefined;
+  };
+  const remove = async () => {
+    await stop("SIGQUIT");
+    rmSync(folder, { recursive: true, force: true });
+  };
+  await start();
+  return { url, folder, data, start, stop, remove };
+}
