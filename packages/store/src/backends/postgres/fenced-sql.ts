@@ -70,8 +70,8 @@ async function runOnce<Client extends PostgresClient, R>(
   timeoutMs: number,
 ): Promise<R> {
   let over = false;
-  const query = (...args: Parameters<Client["query"]>): Promise<unknown> => {
-    if (!over) return Reflect.apply(client.query, client, args) as Promise<unknown>;
+  const query = (...args: unknown[]): Promise<unknown> => {
+    if (!over) return client.query(...(args as [string]));
     const message = "This transaction has ended. Await all its work before its function returns.";
     return Promise.reject(new LkError("LK_TRANSACTION_ENDED", message));
   };
