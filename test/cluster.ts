@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Children, type SupervisorSpec, startSystem } from "@lk/actors";
-import { openStore } from "@lk/store";
+import { openStore, type StoreOptions } from "@lk/store";
 import { FaultyLink } from "@lk/store/testing";
 import { ManualClock } from "@lk/watch/testing";
 import { expect, onTestFinished } from "vitest";
@@ -10,10 +10,10 @@ import { record } from "../packages/actors/test/harness.ts";
 export const T = 10_000;
 
 /** Nodes that share one database and one clock, each behind a link that can be broken. */
-export async function startCluster(url = `memory:${randomUUID()}`) {
+export async function startCluster(url = `memory:${randomUUID()}`, options: StoreOptions = {}) {
   const clock = new ManualClock();
   const unheard: unknown[] = [];
-  const store = await openStore(url, { clock });
+  const store = await openStore(url, { ...options, clock });
   const closers: (() => Promise<unknown>)[] = [];
   onTestFinished(async () => {
     let closed = false;
@@ -24,15 +24,12 @@ export async function startCluster(url = `memory:${randomUUID()}`) {
     expect(unheard).toEqual([]);
   });
 
-  async function node<Specs extends Children>(
-    spec: Omit<SupervisorSpec<Specs>, "name">,
-    threads = 0,
-  ) {
+  async function bareNode(threads = 0) {
     const link = new FaultyLink();
     let cutOff = false;
     // A node that has been cut off is right to complain of it.
     const onError = (error: unknown) => cutOff || unheard.push(error);
-    const own = await link.open(url, { clock, onError });
+    const own = await link.open(url, { ...options, clock, onError });
     const system = await startSystem({ store: own, threads, onError });
     const crashed = record(system, "crashed");
     closers.push(async () => {
@@ -40,16 +37,24 @@ export async function startCluster(url = `memory:${randomUUID()}`) {
       await system.close();
       await own.close();
     });
-    const supervisor = await system.supervise({ name: "job", leader: { ttlMs: T }, ...spec });
     /** To the others this is a kill: the node is never heard from again. */
     const isolate = () => {
       cutOff = true;
       link.break("hold-requests");
     };
-    return { link, store: own, system, supervisor, crashed, isolate };
+    return { link, store: own, system, crashed, isolate };
   }
 
-  return { clock, store, node };
+  async function node<Specs extends Children>(
+    spec: Omit<SupervisorSpec<Specs>, "name">,
+    threads = 0,
+  ) {
+    const bare = await bareNode(threads);
+    const supervisor = await bare.system.supervise({ name: "job", leader: { ttlMs: T }, ...spec });
+    return { ...bare, supervisor };
+  }
+
+  return { clock, store, bareNode, node };
 }
 
 /** Bytes in use after full collections. */

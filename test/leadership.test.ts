@@ -17,7 +17,8 @@ const logInits = (inits: unknown[]) =>
 describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
   test("a leader whose renewals hang stops by its own clock, and its late write is refused", async () => {
     const url = newUrl();
-    const { clock, store, node } = await startCluster(url);
+    // A real database answers in real time, so the injected clock must not time its calls out.
+    const { clock, store, node } = await startCluster(url, { timeoutMs: 1e9 });
     const [slowWork, aborts, refusals] = [gate(), [] as number[], [] as string[]];
     const worker = defineActor({
       name: "worker",
@@ -35,18 +36,15 @@ describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
     const deposed = record(a.supervisor, "deposed");
     a.isolate();
     const working = a.supervisor.children.worker.with({ timeoutMs: Infinity }).ask.work();
-    await clock.advance(T);
     await ageLeases(url, T);
-    // A real database answers in real time, so B may have been left waiting for a retry.
-    await expect.poll(() => clock.advance(10).then(() => b.supervisor.term)).toBeGreaterThan(1);
+    await clock.advance(T);
+    await expect.poll(() => b.supervisor.term).toBe(2);
     expect(aborts).toEqual([0.9 * T]);
     expect(a.supervisor.term).toBeUndefined();
     slowWork.open();
     a.link.heal();
-    await expect
-      .poll(() => clock.advance(10).then(() => refusals))
-      .toEqual(["LK_FENCED", "LK_FENCED"]);
     await working;
+    expect(refusals).toEqual(["LK_FENCED", "LK_FENCED"]);
     expect(await store.transact((tx) => tx.get(items, "sent"))).toBeUndefined();
     await expect.poll(() => deposed).toEqual([{ path: "job", term: 1, reason: "lost" }]);
   });

@@ -9,8 +9,8 @@ import type { Tree } from "./supervision/tree.js";
 export async function gatherStatus(runtime: Runtime): Promise<SystemStatus> {
   const { router, store } = runtime;
   const there = await Promise.all(
-    router.trees.flatMap(({ name, pool }) =>
-      pool.threads.map(async (thread) => ({
+    router.pools.flatMap(({ name, threads }) =>
+      threads.map(async (thread) => ({
         supervisor: name || undefined,
         ...(await thread.status()),
       })),

@@ -23,6 +23,11 @@ export {
   type SpawnOptions,
   supervisor,
 } from "./supervision/spec.js";
-export type { Supervisor, SupervisorSpec } from "./supervision/supervisor.js";
+export type {
+  ShardedSpec,
+  ShardedSupervisor,
+  Supervisor,
+  SupervisorSpec,
+} from "./supervision/supervisor.js";
 export { startSystem, type System, type SystemOptions } from "./system.js";
 export { type Topic, topic } from "./topic.js";

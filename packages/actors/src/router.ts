@@ -1,7 +1,8 @@
 import { LkError } from "@lk/watch";
-import { actorStopped, type Call } from "./calls/call.js";
+import { actorStopped, type Call, treeOf } from "./calls/call.js";
 import type { Slot } from "./supervision/slot.js";
 import type { Tree } from "./supervision/tree.js";
+import type { Pool } from "./threads/pool.js";
 
 /** What is found at a path: one actor, or all the actors whose paths add ":KEY" to it. */
 export interface Target {
@@ -19,6 +20,11 @@ export class Router {
     return Array.from(this.#trees.values());
   }
 
+  /** Each once, though shards share theirs. */
+  get pools(): Pool[] {
+    return Array.from(new Set(this.trees.map(({ pool }) => pool)));
+  }
+
   tree(name: string): Tree | undefined {
     return this.#trees.get(name);
   }
@@ -29,7 +35,7 @@ export class Router {
 
   /** @throws `LK_NAME_TAKEN` */
   checkFree(name: string): void {
-    if (!this.#trees.has(name)) return;
+    if (!this.#trees.has(name) && !this.#trees.has(`${name}@0`)) return;
     const message =
       `This system already has a supervisor named "${name}". ` +
       "Close it, or choose another name.";
@@ -57,8 +63,9 @@ export class Router {
   /** Sends a call of this replica's to its actor, here or on the leader. */
   route(call: Call): void {
     const target = this.#find(call.path);
-    const tree = target?.tree ?? this.#trees.get(call.path.split("/", 1)[0] ?? "");
-    call.inside = call.origin === tree;
+    const tree = target?.tree ?? this.#trees.get(treeOf(call.path));
+    // A worker has worked it out already, for the calls that come from there.
+    call.inside ||= tree !== undefined && call.origin === tree;
     if (call.inside || !tree?.door?.divert(call)) this.deliver(call, target);
   }
 

@@ -18,10 +18,17 @@ import {
   DEFAULT_STOP_TIMEOUT_MS,
   type SpawnOptions,
 } from "./supervision/spec.js";
-import { type Supervisor, type SupervisorSpec, TopSupervisor } from "./supervision/supervisor.js";
+import {
+  type ShardedSpec,
+  type ShardedSupervisor,
+  type Supervisor,
+  type SupervisorSpec,
+  TopSupervisor,
+} from "./supervision/supervisor.js";
 import { Tree } from "./supervision/tree.js";
 import { refuseNestedSystem } from "./threads/code-checks.js";
 import type { ThreadLimits } from "./threads/host-worker.js";
+import { Pool } from "./threads/pool.js";
 import { checkTopic, type Topic } from "./topic.js";
 
 /**
@@ -57,6 +64,7 @@ export interface System extends Listenable, AsyncDisposable {
    * one cannot. With one it resolves after the first election: at once on a follower, and on the
    * winner once the children have started or one has failed. Code that cannot load rejects.
    */
+  supervise<Specs extends Children>(spec: ShardedSpec<Specs>): Promise<ShardedSupervisor<Specs>>;
   supervise<Specs extends Children>(spec: SupervisorSpec<Specs>): Promise<Supervisor<Specs>>;
   /**
    * Sends a copy of the event to this system's watches on the topic, in the order of publishing.
@@ -114,7 +122,7 @@ class RunningSystem extends Emitter implements System {
   constructor(runtime: Runtime) {
     super(runtime.events);
     this.#runtime = runtime;
-    const run = new Tree(runtime, "", runtime.events, DEFAULT_STOP_TIMEOUT_MS).begin();
+    const run = new Tree(new Pool(runtime, ""), runtime.events, DEFAULT_STOP_TIMEOUT_MS).begin();
     this.#spawned = new Spawned(run);
     runtime.trees.defer(() => run.end(() => this.#spawned.stop()), "spawned actor");
   }
@@ -130,7 +138,9 @@ class RunningSystem extends Emitter implements System {
       .typed();
   }
 
-  async supervise<Specs extends Children>(spec: SupervisorSpec<Specs>): Promise<Supervisor<Specs>> {
+  supervise<Specs extends Children>(spec: ShardedSpec<Specs>): Promise<ShardedSupervisor<Specs>>;
+  supervise<Specs extends Children>(spec: SupervisorSpec<Specs>): Promise<Supervisor<Specs>>;
+  async supervise(spec: SupervisorSpec<Children>): Promise<object> {
     return await detached(() => TopSupervisor.start(this.#open(), spec));
   }
 
@@ -152,7 +162,7 @@ class RunningSystem extends Emitter implements System {
 
   async census(): Promise<SystemCensusEntry[]> {
     const { host, caller, router } = this.#runtime;
-    const threads = router.trees.flatMap((tree) => tree.pool.threads);
+    const threads = router.pools.flatMap((pool) => pool.threads);
     const there = await Promise.all(threads.map((thread) => thread.census()));
     const unowned = (length: number, kind: string, owner: string): SystemCensusEntry[] =>
       Array.from({ length }, () => ({ kind, owner, threadId: host.threadId, term: undefined }));

@@ -10,6 +10,7 @@ const MAX_CONCURRENCY = 10_000;
 export interface WorkContext extends Scope {
   readonly store: Records;
   readonly term: number | undefined;
+  owns(key: string): boolean;
   gauge(name: string, of: string, read: () => Readonly<Record<string, number>>): void;
   watch<C extends Watchable>(collections: C, handler: ChangeHandler<ValueOf<C>>): Promise<unknown>;
 }

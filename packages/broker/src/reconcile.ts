@@ -46,7 +46,9 @@ export interface ReconcileOptions<T = unknown> {
 
 /** A running reconcile loop. It ends with its actor. */
 export interface ReconcileLoop {
-  /** Runs the key as if it had changed. Does nothing once the loop has ended. */
+  /**
+   * Runs the key as if it had changed. Does nothing once it has ended, or for another shard's key.
+   */
   trigger(key: string): void;
 }
 
@@ -64,11 +66,11 @@ export async function reconcile<C extends Watchable>(
 ): Promise<ReconcileLoop> {
   const loop = new Loop(ctx, reconciler, options as ReconcileOptions);
   await ctx.watch(collections, (changes) => loop.absorb(changes));
-  return { trigger: (key) => loop.trigger(key) };
+  return { trigger: (key) => (ctx.owns(key) ? loop.trigger(key) : undefined) };
 }
 
 class Loop {
-  readonly #actor: Scope;
+  readonly #actor: WorkContext;
   readonly #scope: Scope;
   readonly #reconciler: Reconciler;
   readonly #options: ReconcileOptions;
@@ -83,7 +85,7 @@ class Loop {
   /** The keys whose runs have just failed, and whose own writes the watch may have yet to show. */
   readonly #settling = new Set<string>();
 
-  constructor(actor: Scope, reconciler: Reconciler, options: ReconcileOptions) {
+  constructor(actor: WorkContext, reconciler: Reconciler, options: ReconcileOptions) {
     checkFunction("The reconciler", reconciler);
     const resyncMs = checkMs("resyncMs", options.resyncMs ?? 600_000, 1);
     const scope = actor.child("reconcile");
@@ -102,7 +104,8 @@ class Loop {
     for (const change of changes) {
       const record = `${change.collection}/${change.key}`;
       const before = this.#keys.get(record);
-      const key = keyOf === undefined ? change.key : keyOf(change);
+      const concerned = keyOf === undefined ? change.key : keyOf(change);
+      const key = concerned !== undefined && this.#actor.owns(concerned) ? concerned : undefined;
       if (key === undefined || change.type === "delete") this.#keys.delete(record);
       else this.#keys.set(record, key);
       // A record that has changed owners concerns both.

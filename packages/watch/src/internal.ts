@@ -19,3 +19,4 @@ export { enter, giveUp, printFailure } from "./scope.js";
 export { SharedLog, watchLagged } from "./shared-log.js";
 export { type Feed, type FeedReader, Watcher } from "./watcher.js";
 export { onAbort } from "./abort.js";
+export { partOf } from "./partition.js";

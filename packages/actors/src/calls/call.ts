@@ -7,6 +7,16 @@ export interface Address {
   readonly capacity: number;
   /** Whether arguments and results are copied, as they are for an actor with a url. */
   readonly copies: boolean;
+  /** Set for a set of keyed actors. */
+  readonly keyed?: boolean;
+  /** How many shards its supervisor has, if it has any. */
+  readonly shards?: number;
+}
+
+/** The name of the tree that a path is in: "" for what the system spawned, "NAME@3" for a shard. */
+export function treeOf(path: string): string {
+  const [first = ""] = path.split("/", 1);
+  return first.includes("#") ? "" : first;
 }
 
 /** Methods that the runtime answers. No user can name them. */

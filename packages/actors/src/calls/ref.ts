@@ -1,4 +1,4 @@
-import { checkMs, hasCode, invalid } from "@lk/watch/internal";
+import { checkMs, hasCode, invalid, partOf } from "@lk/watch/internal";
 import { type Address, STOP } from "./call.js";
 import type { RefMark } from "./packing.js";
 
@@ -64,10 +64,15 @@ export interface Ref<Methods = unknown, Sent = void> {
   stop(): Promise<void>;
 }
 
-/** The way to reach keyed actors. Like a ref, it can be sent in arguments and results. */
+/**
+ * The way to reach keyed actors, or the shards of one. Like a ref, it can be sent in arguments and
+ * results.
+ */
 export interface KeyedRef<Methods = unknown> {
   readonly path: string;
-  /** The ref for a key of 1 to 1,024 characters. Its first call starts the actor. */
+  /**
+   * The ref for a key of 1 to 1,024 characters: its own actor, or that of the shard which owns it.
+   */
   get(key: string): Ref<Methods>;
 }
 
@@ -128,7 +133,9 @@ export class ActorRef implements RefMark {
     if (typeof key !== "string" || key === "" || key.length > 1_024) {
       throw invalid("The key", "a string of 1 to 1,024 characters", key);
     }
-    return new ActorRef({ ...this.address, path: `${this.path}:${key}` }, this.#sender);
+    const { capacity, copies, keyed, shards } = this.address;
+    const home = shards ? this.path.replace(/@\d+/, `@${partOf(key, shards, "shard")}`) : this.path;
+    return new ActorRef({ path: keyed ? `${home}:${key}` : home, capacity, copies }, this.#sender);
   }
 
   async stop(): Promise<void> {

@@ -8,6 +8,7 @@ import {
   type FeedReader,
   hasCode,
   invalid,
+  partOf,
 } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import { MONITOR } from "../calls/call.js";
@@ -15,6 +16,7 @@ import { pack, unpack } from "../calls/packing.js";
 import { ActorRef, type Ref } from "../calls/ref.js";
 import { fromWire, type WireError } from "../calls/wire-error.js";
 import type { Actor, ArgsAnd } from "../definition.js";
+import type { ShardPlace } from "../leadership/gate.js";
 import type { GaugeReading } from "../status.js";
 import { checkActor, type SpawnOptions } from "../supervision/spec.js";
 import { checkTopic, isTopic, type Topic } from "../topic.js";
@@ -44,6 +46,10 @@ export interface ActorContext extends Scope {
   readonly term: number | undefined;
   /** The term together with its lease's name, as `fencedSql` takes it. */
   readonly fence: Fence | undefined;
+  /** Which shard of its supervisor it is in, if that has shards. */
+  readonly shard: ShardPlace | undefined;
+  /** Whether the key belongs to this actor's shard. With no shards, every key does. */
+  owns(key: string): boolean;
   /** The key of a keyed actor. */
   readonly key: string | undefined;
   /** A ref to this actor. Asking it from a turn is a deadlock, unless the method is reentrant. */
@@ -117,6 +123,15 @@ export class Context extends Scope implements ActorContext {
 
   get fence(): Fence | undefined {
     return this.#cell.run.gate.fence;
+  }
+
+  get shard(): ShardPlace | undefined {
+    return this.#cell.run.gate.state.shard;
+  }
+
+  owns(key: string): boolean {
+    const { shard } = this;
+    return shard === undefined || partOf(key, shard.count, "shard") === shard.index;
   }
 
   get key(): string | undefined {

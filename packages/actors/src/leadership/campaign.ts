@@ -22,7 +22,23 @@ export interface LeaderOptions {
 
 const LONGEST_DEFERENCE_MS = 1_000;
 /** How long closing and resigning wait for a store that does not answer. */
-const STORE_PATIENCE_MS = 1_000;
+export const STORE_PATIENCE_MS = 1_000;
+
+/** How the campaign for one shard fits in with the others. */
+export interface Ticket {
+  readonly holder: string;
+  mayStand(): boolean;
+  /** Hears that the children have used up their restarts. */
+  failed(): void;
+}
+
+/** Returns a valid lease time. */
+export function ttlOf(options: LeaderOptions): number {
+  if (typeof options !== "object" || options === null || options.ttlMs === Infinity) {
+    throw invalid("leader", "an object such as { ttlMs: 10_000 }", options);
+  }
+  return checkMs("leader.ttlMs", options.ttlMs ?? 10_000, 50);
+}
 
 /** Stands for a lease until closed, and runs one term at a time. */
 export class Campaign implements Regime {
@@ -31,7 +47,7 @@ export class Campaign implements Regime {
   readonly #store: Store;
   readonly #scope: Scope;
   readonly #ttlMs: number;
-  readonly #holder: string;
+  readonly #ticket: Ticket;
   readonly #forwarder: Forwarder;
   readonly #firstRound = deferred();
   #firstRoundOver = false;
@@ -44,16 +60,17 @@ export class Campaign implements Regime {
   #current: { readonly term: Term; readonly over: Promise<unknown>; desk?: Desk } | undefined;
   #announce: (() => void) | undefined;
 
-  constructor(tree: Tree, plan: Plan, options: LeaderOptions) {
-    if (typeof options !== "object" || options === null || options.ttlMs === Infinity) {
-      throw invalid("leader", "an object such as { ttlMs: 10_000 }", options);
-    }
-    this.#ttlMs = checkMs("leader.ttlMs", options.ttlMs ?? 10_000, 50);
+  constructor(tree: Tree, plan: Plan, options: LeaderOptions, ticket?: Ticket) {
+    this.#ttlMs = ttlOf(options);
     this.#store = tree.runtime.requireStore();
     this.#tree = tree;
     this.#plan = plan;
     this.#scope = tree.scope.child("campaign");
-    this.#holder = tree.runtime.candidateName();
+    this.#ticket = ticket ?? {
+      holder: tree.runtime.candidateName(),
+      mayStand: () => true,
+      failed() {},
+    };
     const isServing = (): boolean => this.#current?.desk !== undefined && tree.run?.active === true;
     this.#forwarder = tree.door = new Forwarder(tree, this.#store, isServing);
     tree.role = () => (this.term === undefined ? "follower" : "leader");
@@ -79,6 +96,11 @@ export class Campaign implements Regime {
     return this.#firstRound.promise;
   }
 
+  /** Has it ask its ticket again whether it may stand. */
+  reconsider(): void {
+    this.#wake?.();
+  }
+
   async resign(): Promise<void> {
     const current = this.#current;
     current?.term.end("resigned");
@@ -101,8 +123,13 @@ export class Campaign implements Regime {
     const ttlMs = this.#ttlMs;
     let failures = 0;
     while (!this.#closed) {
+      if (!this.#ticket.mayStand()) {
+        this.#endFirstRound();
+        await this.#wait(Infinity, () => this.#ticket.mayStand());
+        continue;
+      }
       const [sentAt, seen] = [clock.monotonic(), this.#seen];
-      const request = { holder: this.#holder, ttlMs };
+      const request = { holder: this.#ticket.holder, ttlMs };
       const result = await this.#store.leases.acquire(this.#tree.name, request).catch((error) => {
         if (hasCode(error, "LK_STORE_CLOSED")) this.#closed = true;
         // An outage is reported once, and not for a single slip.
@@ -170,6 +197,7 @@ export class Campaign implements Regime {
     if (reason !== "lost") await handingOver;
     this.#current = undefined;
     this.#announce?.();
+    if (reason === "failed") this.#ticket.failed();
     if (reason === "failed" && !this.#firstRoundOver) this.#firstRound.reject(cause);
     else if (reason === "failed") events.report("failed", { path, cause });
     if (desk) events.emit("deposed", { path, term: term.fence.term, reason });

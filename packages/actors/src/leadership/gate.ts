@@ -1,6 +1,12 @@
 import type { Fence } from "@lk/store";
 import { type Clock, systemClock } from "@lk/watch";
 
+/** Which of a supervisor's shards something is in, counting from 0. */
+export interface ShardPlace {
+  readonly index: number;
+  readonly count: number;
+}
+
 /** A gate as it crosses to a thread. */
 export interface GateState {
   readonly id: number;
@@ -8,6 +14,7 @@ export interface GateState {
   readonly name: string;
   /** Undefined for a tree that runs on every replica. */
   readonly term: number | undefined;
+  readonly shard: ShardPlace | undefined;
   readonly words: BigInt64Array;
 }
 
@@ -31,10 +38,15 @@ export class Gate {
   #deadline = Infinity;
 
   /** Opens a gate on the main thread. A term's gate shuts at `deadline` unless it is extended. */
-  static open(name: string, clock: Clock, term?: number, deadline = Infinity): Gate {
+  static open(
+    { name, shard }: Pick<GateState, "name" | "shard">,
+    clock: Clock,
+    term?: number,
+    deadline = Infinity,
+  ): Gate {
     const words = new BigInt64Array(new SharedArrayBuffer(16));
     words[DEADLINE] = NEVER;
-    const gate = new Gate({ id: ++gates, name, term, words }, clock);
+    const gate = new Gate({ id: ++gates, name, term, shard, words }, clock);
     if (term !== undefined) gate.extend(deadline);
     return gate;
   }

@@ -41,7 +41,11 @@ export function layOut(
     }
     const { actor, options } = child;
     const settings = actorSettings(options, stopTimeoutMs);
-    const address = addressOf(path, actor, settings);
+    const address = {
+      ...addressOf(path, actor, settings),
+      ...(child.kind === "keyed" && { keyed: true }),
+      ...(tree.shard && { shards: tree.shard.count }),
+    };
     const handle = caller.ref(address);
     refs.set(child, refs.has(child) ? undefined : handle);
     const make = (): Child => {

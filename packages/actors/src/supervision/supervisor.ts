@@ -1,8 +1,12 @@
 import type { Owned } from "@lk/watch";
-import { checkMs, checkName } from "@lk/watch/internal";
+import { checkCount, checkMs, checkName, invalid } from "@lk/watch/internal";
 import { Emitter, Events, type Listenable } from "../events.js";
 import { Campaign, type LeaderOptions } from "../leadership/campaign.js";
+import type { KeyedRef, Ref } from "../calls/ref.js";
 import type { Runtime } from "../runtime.js";
+import { Balancer, type Shard } from "../shards/balancer.js";
+import { checkNoOtherCount } from "../shards/members.js";
+import { Pool } from "../threads/pool.js";
 import { layOut } from "./layout.js";
 import {
   type Children,
@@ -12,6 +16,8 @@ import {
 } from "./spec.js";
 import { type Plan, Supervision } from "./supervision.js";
 import { Tree } from "./tree.js";
+
+const MAX_SHARDS = 256;
 
 /** A top-level supervisor. */
 export interface SupervisorSpec<Specs extends Children> extends SupervisionSpec<Specs> {
@@ -39,52 +45,97 @@ export interface Supervisor<Specs extends Children = Children> extends Listenabl
   close(): Promise<void>;
 }
 
+/** A supervisor whose children run once for each shard, spread over the replicas. */
+export interface ShardedSpec<Specs extends Children> extends SupervisorSpec<Specs> {
+  /** From 1 to 256, and the same on every replica. Each is a lease, with `leader`'s settings. */
+  readonly shards: number;
+}
+
+/** The same refs, each reached by a key, whose shard it is in. */
+export type ByKey<Handle> =
+  Handle extends Ref<infer Methods>
+    ? KeyedRef<Methods>
+    : Handle extends KeyedRef<infer Methods>
+      ? KeyedRef<Methods>
+      : { readonly [Name in keyof Handle]: ByKey<Handle[Name]> };
+
+/** A running supervisor with shards. Its events have paths such as "NAME@3". */
+export interface ShardedSupervisor<Specs extends Children = Children>
+  extends Listenable,
+    AsyncDisposable,
+    Pick<Supervisor, "name" | "close"> {
+  readonly children: { readonly [Name in keyof Specs]: ByKey<Handles<Specs>[Name]> };
+  /** The term of each shard that this replica leads now, by the shard's number. */
+  readonly terms: ReadonlyMap<number, number>;
+  /** Hands over all its shards in good order, and takes none for a lease time if others will. */
+  resign(): Promise<void>;
+}
+
 /** How a tree comes to run: once, or term after term. */
 export interface Regime {
   readonly term: number | undefined;
+  readonly terms?: ReadonlyMap<number, number>;
   start(): Promise<void>;
   resign(): Promise<void>;
   close(): Promise<void>;
 }
 
-/** The one implementation of `Supervisor`. */
-export class TopSupervisor<Specs extends Children> extends Emitter implements Supervisor<Specs> {
+/** The one implementation of `Supervisor` and `ShardedSupervisor`. */
+export class TopSupervisor extends Emitter {
   readonly name: string;
-  readonly children: Handles<Specs>;
-  readonly #tree: Tree;
+  readonly children: object;
+  readonly #trees: readonly Tree[];
   readonly #regime: Regime;
   readonly #owned: Owned;
   #closing: Promise<void> | undefined;
 
   /** Resolves as `System.supervise` does. If it rejects, nothing is left. */
-  static async start<Specs extends Children>(
+  static async start(
     runtime: Runtime,
-    spec: SupervisorSpec<Specs>,
-  ): Promise<Supervisor<Specs>> {
+    spec: SupervisorSpec<Children> & { readonly shards?: number },
+  ): Promise<TopSupervisor> {
+    const { shards: count, leader } = spec;
     const name = checkName("A supervisor's name", spec.name);
     const stopTimeoutMs = checkMs("stopTimeoutMs", spec.stopTimeoutMs ?? DEFAULT_STOP_TIMEOUT_MS);
-    const events = new Events(runtime.scope, runtime.events);
-    const tree = new Tree(runtime, name, events, stopTimeoutMs);
-    let supervisor: TopSupervisor<Specs> | undefined;
+    if (count !== undefined && checkCount("shards", count) > MAX_SHARDS) {
+      throw invalid("shards", `at most ${MAX_SHARDS}`, count);
+    }
+    runtime.router.checkFree(name);
+    const [pool, events] = [new Pool(runtime, name), new Events(runtime.scope, runtime.events)];
+    const trees = Array.from(
+      { length: count ?? 1 },
+      (_, index) =>
+        new Tree(pool, events, stopTimeoutMs, count === undefined ? undefined : { index, count }),
+    );
+    let supervisor: TopSupervisor | undefined;
     try {
-      supervisor = new TopSupervisor(tree, spec);
+      supervisor = new TopSupervisor(trees as [Tree], spec);
+      if (leader && !count) await checkNoOtherCount(runtime.requireStore(), name, undefined);
       await supervisor.#regime.start();
       return supervisor;
     } catch (error) {
-      await (supervisor ?? tree).close();
+      await (supervisor?.close() ?? Promise.all(trees.map((tree) => tree.close())));
       throw error;
     }
   }
 
-  private constructor(tree: Tree, spec: SupervisorSpec<Specs>) {
+  private constructor([tree, ...rest]: readonly [Tree, ...Tree[]], spec: SupervisorSpec<Children>) {
     super(tree.events);
     const { plan, handles } = layOut(tree, spec);
-    const { leader } = spec;
-    this.name = tree.name;
-    this.children = handles as Handles<Specs>;
-    this.#tree = tree;
-    this.#regime = leader === undefined ? everywhere(tree, plan) : new Campaign(tree, plan, leader);
+    const others = rest.map((each): Shard => ({ tree: each, plan: layOut(each, spec).plan }));
+    const { name, leader } = spec;
+    this.name = name;
+    // Those of any shard will do, since `get(key)` leads from them to the right one.
+    this.children = handles;
+    this.#trees = [tree, ...rest];
+    if (tree.shard) this.#regime = new Balancer(name, [{ tree, plan }, ...others], leader ?? {});
+    else if (leader === undefined) this.#regime = everywhere(tree, plan);
+    else this.#regime = new Campaign(tree, plan, leader);
     this.#owned = tree.runtime.trees.defer(this, "supervisor");
+  }
+
+  get terms(): ReadonlyMap<number, number> | undefined {
+    return this.#regime.terms;
   }
 
   get term(): number | undefined {
@@ -96,14 +147,17 @@ export class TopSupervisor<Specs extends Children> extends Emitter implements Su
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.#regime
-      .close()
-      .then(() => this.#tree.close())
-      .finally(() => this.#owned.forget()));
+    return (this.#closing ??= this.#close());
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  async #close(): Promise<void> {
+    await this.#regime.close();
+    await Promise.all(this.#trees.map((tree) => tree.close()));
+    this.#owned.forget();
   }
 }
 

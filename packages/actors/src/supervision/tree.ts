@@ -3,10 +3,10 @@ import { abandoned, endsWithin } from "@lk/watch/internal";
 import { type Address, actorStopped, type Call, notLeader, type Reason } from "../calls/call.js";
 import type { Events } from "../events.js";
 import type { Placement, Run } from "../host/placement.js";
-import { Gate } from "../leadership/gate.js";
+import { Gate, type ShardPlace } from "../leadership/gate.js";
 import type { Runtime } from "../runtime.js";
 import type { SupervisorStatus } from "../status.js";
-import { Pool } from "../threads/pool.js";
+import type { Pool } from "../threads/pool.js";
 
 // A thread that is merely slow reports its own overstayers first, which says more than a kill.
 const KILL_GRACE_MS = 250;
@@ -17,10 +17,13 @@ export interface Door {
   divert(call: Call): boolean;
 }
 
-/** A top-level supervisor's actors, or those that the system spawned, with their own threads. */
+/**
+ * The actors of a top-level supervisor or of one of its shards, or those that the system spawned.
+ */
 export class Tree {
   readonly runtime: Runtime;
   readonly name: string;
+  readonly shard: ShardPlace | undefined;
   readonly events: Events;
   readonly pool: Pool;
   /** Owns the runtime's own timers and watches for this tree. */
@@ -32,14 +35,15 @@ export class Tree {
   /** The latest run, which may be over. */
   run: TreeRun | undefined;
 
-  constructor(runtime: Runtime, name: string, events: Events, stopTimeoutMs: number) {
-    runtime.router.checkFree(name);
+  constructor(pool: Pool, events: Events, stopTimeoutMs: number, shard?: ShardPlace) {
+    const { runtime } = pool;
     this.runtime = runtime;
-    this.name = name;
+    this.name = shard === undefined ? pool.name : `${pool.name}@${shard.index}`;
+    this.shard = shard;
     this.events = events;
     this.stopTimeoutMs = stopTimeoutMs;
-    this.pool = new Pool(runtime, this);
-    this.scope = runtime.scope.child(name);
+    this.pool = pool;
+    this.scope = runtime.scope.child(this.name);
     runtime.router.addTree(this);
   }
 
@@ -50,7 +54,7 @@ export class Tree {
 
   /** Begins a run. That of a term lasts until `deadline`, unless its gate is extended. */
   begin(term?: number, deadline?: number): TreeRun {
-    return (this.run = new TreeRun(this, Gate.open(this.name, this.scope.clock, term, deadline)));
+    return (this.run = new TreeRun(this, Gate.open(this, this.scope.clock, term, deadline)));
   }
 
   place(address: Address, thread: "shared" | "own"): Placement {
@@ -97,7 +101,8 @@ export class TreeRun implements Run {
     await endsWithin(scope.clock, this.stopTimeoutMs * 2, stopped);
     this.cutOff();
     await stopped;
-    this.#disarmKill?.();
+    // A thread that other shards use does not end by becoming empty.
+    this.killOverstayers();
     await pool.settled();
   }
 
@@ -115,6 +120,6 @@ export class TreeRun implements Run {
   killOverstayers(): void {
     const { pool, name } = this.tree;
     this.#disarmKill?.();
-    pool.killOccupied(abandoned(name, "turn", this.stopTimeoutMs));
+    pool.killHolding(this, () => abandoned(name, "turn", this.stopTimeoutMs));
   }
 }

@@ -17,8 +17,6 @@ export interface PeerEnd {
   /** The main thread offers claims, and the worker takes them up. */
   readonly side: "main" | "worker";
   readonly claims: Claims;
-  /** The tree that the worker belongs to. */
-  readonly tree: object;
   accept(call: Call): void;
 }
 
@@ -124,7 +122,7 @@ class Received implements Call {
   readonly packed: boolean;
   readonly oneWay: boolean;
   readonly timeoutMs: number;
-  readonly origin: object;
+  readonly origin = undefined;
   inside: boolean;
   holder: Holder | undefined;
   readonly #peer: Peer;
@@ -141,7 +139,6 @@ class Received implements Call {
     this.packed = (flags & PACKED) !== 0;
     this.oneWay = (flags & ONE_WAY) !== 0;
     this.inside = (flags & INSIDE) !== 0;
-    this.origin = peer.end.tree;
   }
 
   begin(): boolean {

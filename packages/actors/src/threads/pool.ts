@@ -1,19 +1,23 @@
 import { detached } from "@lk/watch/internal";
+import type { Run } from "../host/placement.js";
 import type { Runtime } from "../runtime.js";
 import { Thread } from "./thread.js";
 
-/** The threads of one tree. They start on demand and stay, empty, from one term to the next. */
+/**
+ * The threads of one top-level supervisor. They start on demand and stay, empty, from one term to
+ * the next.
+ */
 export class Pool {
-  readonly #runtime: Runtime;
-  readonly #tree: object;
+  readonly runtime: Runtime;
+  readonly name: string;
   readonly #shared = new Set<Thread>();
   /** By the path of the actor that asked for one. */
   readonly #own = new Map<string, Thread>();
   readonly #ending = new Set<Promise<void>>();
 
-  constructor(runtime: Runtime, tree: object) {
-    this.#runtime = runtime;
-    this.#tree = tree;
+  constructor(runtime: Runtime, name: string) {
+    this.runtime = runtime;
+    this.name = name;
   }
 
   get threads(): Thread[] {
@@ -25,7 +29,7 @@ export class Pool {
     let best: Thread | undefined;
     for (const thread of this.#shared)
       if (best === undefined || thread.load < best.load) best = thread;
-    if (best !== undefined && (best.load === 0 || this.#shared.size >= this.#runtime.threads)) {
+    if (best !== undefined && (best.load === 0 || this.#shared.size >= this.runtime.threads)) {
       return best;
     }
     const thread: Thread = this.#start(() => this.#shared.delete(thread));
@@ -44,9 +48,9 @@ export class Pool {
     this.#own.get(path)?.close();
   }
 
-  /** Ends the threads on which an actor still lives. */
-  killOccupied(cause: unknown): void {
-    for (const thread of this.threads) if (thread.load > 0) void thread.kill(cause);
+  /** Ends the threads that still have an actor of the run, or work that was abandoned. */
+  killHolding(run: Run, cause: () => unknown): void {
+    for (const thread of this.threads) if (thread.holds(run)) void thread.kill(cause());
   }
 
   /** Resolves when the threads that are ending have ended. */
@@ -66,6 +70,6 @@ export class Pool {
       void ended.then(() => this.#ending.delete(ended));
     };
     // Or its ports would keep, for good, the context of the turn that first needed it.
-    return detached(() => new Thread(this.#runtime, this.#tree, onEnding));
+    return detached(() => new Thread(this.runtime, onEnding));
   }
 }

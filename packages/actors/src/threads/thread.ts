@@ -2,7 +2,7 @@ import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { LkError, systemClock } from "@lk/watch";
 import { endsWithin, hasCode, messageOf } from "@lk/watch/internal";
 import { type Remote, wrap } from "comlink";
-import { because, type Call } from "../calls/call.js";
+import { because, type Call, treeOf } from "../calls/call.js";
 import { fromWire } from "../calls/wire-error.js";
 import type { SystemCensusEntry } from "../host/host.js";
 import { type HostStatus, silentHost } from "../host/inspect.js";
@@ -36,7 +36,8 @@ export class Thread implements Placement {
   /** comlink never settles a call whose other end has died, so these do. */
   readonly #asking = new Set<() => void>();
   readonly #onEnding: (ended: Promise<void>) => void;
-  #run: Run | undefined;
+  /** Several, if the supervisor has shards. */
+  readonly #runs = new Set<Run>();
   #status: Promise<HostStatus | undefined> | undefined;
   /** Abandoned work may still be running there, so it is ended as soon as no actor needs it. */
   #haunted = false;
@@ -44,7 +45,7 @@ export class Thread implements Placement {
   #ended: Promise<void> | undefined;
 
   /** `onEnding` is told when the thread can take no more actors. */
-  constructor(runtime: Runtime, tree: object, onEnding: (ended: Promise<void>) => void) {
+  constructor(runtime: Runtime, onEnding: (ended: Promise<void>) => void) {
     const [control, data, claims] = [new MessageChannel(), new MessageChannel(), new Claims()];
     const boot = {
       id: runtime.newId(),
@@ -61,7 +62,7 @@ export class Thread implements Placement {
     this.#link = new Link(data.port1, (message: ToMain) => this.#receive(message));
     const accept = (call: Call): void =>
       call.path === HUB ? this.#serve(call) : runtime.router.route(call);
-    this.#peer = new Peer(this.#link, { side: "main", claims, tree, accept });
+    this.#peer = new Peer(this.#link, { side: "main", claims, accept });
     const feeder = new Feeder(this.#link, () => runtime.storeCore(), runtime.outbound);
     this.#feeder = feeder;
     this.#services = {
@@ -78,8 +79,8 @@ export class Thread implements Placement {
   }
 
   start(launch: Launch, run: Run, listener: LifeListener): void {
-    if (this.#run !== run) this.#link.send(["run", run.gate.state, run.stopTimeoutMs]);
-    this.#run = run;
+    if (!this.#runs.has(run)) this.#link.send(["run", run.gate.state, run.stopTimeoutMs]);
+    this.#runs.add(run);
     const { name, url = "" } = launch.code;
     this.#lives.set(launch.address.path, listener);
     this.#link.send(["start", { ...launch, code: { name, url } }]);
@@ -95,9 +96,13 @@ export class Thread implements Placement {
 
   /** Cancels all that the run has there, with one message. */
   endRun(run: Run): void {
-    if (this.#run !== run) return;
-    this.#run = undefined;
-    void this.#control.endRun(run.gate.state.id);
+    if (this.#runs.delete(run)) void this.#control.endRun(run.gate.state.id);
+  }
+
+  /** Whether something of the run, or some abandoned work, may still be running there. */
+  holds({ gate }: Run): boolean {
+    const paths = Array.from(this.#lives.keys());
+    return this.#haunted || paths.some((path) => treeOf(path) === gate.state.name);
   }
 
   /** Those who ask share one question, so that a thread which is stuck does not collect them. */
@@ -110,7 +115,8 @@ export class Thread implements Placement {
 
   async census(): Promise<SystemCensusEntry[]> {
     const entries = (await this.#ask(this.#control.census())) ?? [];
-    const feed = { kind: "feed", threadId: this.threadId, term: this.#run?.gate.state.term };
+    const [run] = this.#runs;
+    const feed = { kind: "feed", threadId: this.threadId, term: run?.gate.state.term };
     return entries.concat(this.#feeder.sources.map((owner) => ({ ...feed, owner })));
   }
 

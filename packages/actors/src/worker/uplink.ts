@@ -2,6 +2,7 @@ import type { Entry } from "@lk/store";
 import type { Batch } from "@lk/store/internal";
 import { Scope } from "@lk/watch";
 import { deepFreeze, type FeedReader } from "@lk/watch/internal";
+import { treeOf } from "../calls/call.js";
 import { Caller, type Exchange } from "../calls/caller.js";
 import type { OutgoingCall } from "../calls/outgoing.js";
 import type { Window } from "../calls/window.js";
@@ -15,7 +16,7 @@ import type {
   StoreHold,
   Surroundings,
 } from "../host/placement.js";
-import { Gate } from "../leadership/gate.js";
+import { Gate, type GateState } from "../leadership/gate.js";
 import { Claims } from "../threads/claims.js";
 import { Link } from "../threads/link.js";
 import { linkFull, Peer } from "../threads/peer.js";
@@ -32,8 +33,8 @@ export class Uplink implements Surroundings, Exchange {
   readonly host: Host;
   readonly link: Link<ToMain, ToThread>;
   readonly #peer: Peer;
-  /** A thread serves one tree, so it has one run at a time. */
-  #run: Run | undefined;
+  /** The latest run of each tree that it has served: one, or the shards of one supervisor. */
+  readonly #runs = new Map<string, Run>();
   /** How many events this thread has published for its own watches, and how many are back. */
   #published = 0;
   #returned = 0;
@@ -68,20 +69,17 @@ export class Uplink implements Surroundings, Exchange {
     this.#peer = new Peer(this.link, {
       side: "worker",
       claims: new Claims(claims),
-      tree: this,
       accept: (call) => this.host.deliver(call),
     });
   }
 
   route(call: OutgoingCall, window: Window | undefined): void {
     // Events go by the main thread, to get their one order, and a call must not overtake them.
-    const detour = window?.detoured || this.#returned < this.#published;
+    call.inside = this.#isInside(call);
+    const detour = !call.inside || window?.detoured || this.#returned < this.#published;
     const cell = detour ? undefined : this.host.cell(call.path);
     // Calls to a keyed actor go by the main thread, which has to know when it is idle.
-    if (cell?.accepting && cell.launch.key === undefined) {
-      call.inside = true;
-      return cell.deliver(call);
-    }
+    if (cell?.accepting && cell.launch.key === undefined) return cell.deliver(call);
     if (window !== undefined) window.detoured = true;
     this.#peer.deliver(call);
   }
@@ -113,15 +111,26 @@ export class Uplink implements Surroundings, Exchange {
     return this.#mirror.watchTopic(reader, topic, filter);
   }
 
+  /** A call that no actor made is taken to be from the thread's tree, if it has only one. */
+  #isInside({ path, origin }: OutgoingCall): boolean {
+    const from = (origin as GateState | undefined)?.name;
+    const to = treeOf(path);
+    return from === undefined ? this.#runs.size === 1 && this.#runs.has(to) : from === to;
+  }
+
   #receive(message: ToThread): void {
     switch (message[0]) {
       case "run":
-        this.#run = { gate: new Gate(message[1]), tree: this, stopTimeoutMs: message[2] };
+        this.#runs.set(message[1].name, {
+          gate: new Gate(message[1]),
+          tree: message[1],
+          stopTimeoutMs: message[2],
+        });
         return;
       case "start":
         return this.host.start(
           message[1],
-          this.#run as Run,
+          this.#runs.get(treeOf(message[1].address.path)) as Run,
           this.#listener(message[1].address.path),
         );
       case "stop":

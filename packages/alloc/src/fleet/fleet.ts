@@ -1,7 +1,7 @@
 import { type Actor, type ActorContext, defineActor } from "@lk/actors";
 import { reconcile } from "@lk/broker";
 import { Books } from "./books.js";
-import { checkServers, checkStrategy } from "./checks.js";
+import { checkServers, checkStrategy, demand } from "./checks.js";
 import { Counter } from "./counter.js";
 import { Keeper } from "./keeper.js";
 import { type FleetMethods, methodsOf } from "./methods.js";
@@ -49,6 +49,7 @@ async function startFleet<Template, Details>(
   args: FleetArgs<Template>,
 ): Promise<FleetMethods<Template, Details>> {
   const { name, placement, backoff } = settings;
+  demand(ctx.shard === undefined, "A fleet's supervisor", "one without shards", ctx.path);
   const first: FleetRecord = {
     size: checkServers("replicas", args?.replicas),
     template: args.template,

@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
 import type { Change } from "@lk/store";
 import { LkError } from "@lk/watch";
-import { checkCount, checkFunction, invalid } from "@lk/watch/internal";
+import { checkCount, checkFunction, invalid, partOf } from "@lk/watch/internal";
 import { Broker } from "../broker/broker.js";
 import type { Delivery } from "../broker/delivery.js";
 import type { Job } from "../broker/job.js";
@@ -67,6 +66,8 @@ export async function startWorker<Payload>(
     else delivery.nack({ delayMs: Math.max(0, next - scope.clock.now()) });
   });
 
+  const isOurs = (key: string): boolean =>
+    ctx.owns(key) && partOf(key, share.count, "worker") === share.index;
   await ctx.watch(records.jobs, (changes) => {
     const arrivals = new Map<string, Job<JobName>>();
     for (const change of changes) {
@@ -77,7 +78,7 @@ export async function startWorker<Payload>(
       if (before !== undefined) broker.cancel(before);
       current.delete(change.key);
       arrivals.delete(change.key);
-      if (job === undefined || !isOurs(change, share)) continue;
+      if (job === undefined || !isOurs(change.value.key ?? change.key)) continue;
       current.set(change.key, job.id);
       arrivals.set(change.key, job);
     }
@@ -97,15 +98,4 @@ function jobOf(queue: string, change: Change<JobRecord>): Job<JobName> {
 function retriesFirst(a: Job, b: Job): number {
   const lead = (pick: (job: Job) => number | undefined): number => (pick(b) ?? 0) - (pick(a) ?? 0);
   return lead((job) => job.attempts) || lead((job) => job.priority) || -lead((job) => job.order);
-}
-
-function isOurs(
-  change: Change<JobRecord>,
-  { index, count }: Required<WorkOptions>["share"],
-): boolean {
-  if (count === 1) return true;
-  const digest = createHash("sha256")
-    .update(change.value.key ?? change.key)
-    .digest();
-  return digest.readUInt32BE() % count === index;
 }

@@ -1,0 +1,239 @@
+import {
+  type Children,
+  child,
+  defineActor,
+  keyed,
+  refOf,
+  type ShardedSupervisor,
+  startSystem,
+} from "@lk/actors";
+import { defineQueue, defineSchedule, reconcile } from "@lk/broker";
+import { collection, leaseHolders, openStore, type Store } from "@lk/store";
+import { describe, expect, expectTypeOf, onTestFinished, test } from "vitest";
+import { failureOf, record } from "../packages/actors/test/harness.ts";
+import { backends } from "../packages/store/test/backends.ts";
+import { startCluster, T } from "./cluster.ts";
+import { clerk, stamper, stamps, tenant } from "./fixtures/tenant.ts";
+
+const keys = Array.from({ length: 40 }, (_, n) => `key ${n}`);
+const sizes = (nodes: { app: Pick<ShardedSupervisor, "terms"> }[]) =>
+  nodes.map(({ app }) => app.terms.size);
+
+async function shardedCluster() {
+  const cluster = await startCluster();
+  async function join<Specs extends Children>(
+    children: Specs,
+    shards = 16,
+    threads = 0,
+    stopTimeoutMs = 3_000,
+  ) {
+    const node = await cluster.bareNode(threads);
+    const app = await node.system.supervise({
+      name: "app",
+      shards,
+      leader: { ttlMs: T },
+      children,
+      stopTimeoutMs,
+    });
+    return { ...node, app };
+  }
+  return { ...cluster, join };
+}
+
+async function expectTermsInOrder(store: Store, shards: number) {
+  const latest = new Map<number, number>();
+  for (const { value } of (await store.list(stamps)).sort((a, b) => a.version - b.version)) {
+    expect(value.term).toBeGreaterThanOrEqual(latest.get(value.shard) ?? 0);
+    latest.set(value.shard, value.term);
+  }
+  expect(latest.size).toBe(shards);
+}
+
+describe.each(backends)("$backend", ({ newUrl }) => {
+  test("16 shards over 1, 4 and then 2 replicas end evenly spread, with commits in term order", async () => {
+    const url = newUrl();
+    const join = async () => {
+      const store = await openStore(url);
+      const system = await startSystem({ store });
+      onTestFinished(() => system.close().then(() => store.close()));
+      const children = { stamper: child(stamper, 200) };
+      return {
+        store,
+        app: await system.supervise({ name: "app", shards: 16, leader: { ttlMs: T }, children }),
+      };
+    };
+    const first = await join();
+    await expect.poll(() => sizes([first])).toEqual([16]);
+    const nodes = [first, ...(await Promise.all([join(), join(), join()]))];
+    await expect.poll(() => sizes(nodes)).toEqual([4, 4, 4, 4]);
+    await Promise.all(nodes.splice(2).map(({ app }) => app.close()));
+    await expect.poll(() => sizes(nodes)).toEqual([8, 8]);
+    await expectTermsInOrder(first.store, 16);
+  });
+});
+
+test("no more shards move than need be, and those of the dead are taken", async () => {
+  const { clock, store, join } = await shardedCluster();
+  const children = { stamper: child(stamper, 500) };
+  const [a, b] = [await join(children), await join(children)];
+  await clock.advance(T);
+  const moved = [a, b].map(({ app }) => record(app, "deposed"));
+  const c = await join(children);
+  await clock.advance(5 * T);
+  expect(sizes([a, b, c]).sort((x, y) => x - y)).toEqual([5, 5, 6]);
+  expect(moved.flat()).toHaveLength(5);
+
+  const kept = [...a.app.terms, ...c.app.terms];
+  b.system.on("abandoned", () => {});
+  b.isolate();
+  await clock.advance(1.1 * T);
+  expect(sizes([a, b, c])).toEqual([8, 0, 8]);
+  expect([...a.app.terms, ...c.app.terms]).toEqual(expect.arrayContaining(kept));
+  // The writes that it made while cut off arrive only now.
+  b.link.heal();
+  await clock.advance(5 * T);
+  expect(sizes([a, b, c]).sort((x, y) => x - y)).toEqual([5, 5, 6]);
+  await expectTermsInOrder(store, 16);
+});
+
+test.each([0, 1])(
+  "on %i threads, a call from any replica or sibling reaches the key's owner",
+  async (threads) => {
+    const { join } = await shardedCluster();
+    const tenants = keyed(tenant);
+    const children = { tenants, clerk: child(clerk, refOf(tenants)) };
+    const nodes = [await join(children, 4, threads), await join(children, 4, threads)];
+    await expect.poll(() => nodes.map(({ app }) => app.terms.size)).toEqual([2, 2]);
+    const terms = new Map(nodes.flatMap(({ app }) => [...app.terms]));
+    const shards = new Set<number | undefined>();
+    for (const key of keys) {
+      const [here, there] = await Promise.all(
+        nodes.map(({ app }) => app.children.tenants.get(key).ask.where()),
+      );
+      expect([here, there]).toEqual(
+        Array(2).fill({ key, shard: here?.shard, term: terms.get(here?.shard ?? -1) }),
+      );
+      for (const { app } of nodes) {
+        expect(await app.children.clerk.get(key).ask.owns(key)).toBe(true);
+        expect(await app.children.clerk.get("elsewhere").ask.relay(key)).toEqual(here);
+        expectTypeOf(app.children.clerk).not.toHaveProperty("ask");
+      }
+      shards.add(here?.shard);
+    }
+    const held = (await Promise.all(nodes.map(({ system }) => system.census()))).flat();
+    expect([shards.size, held.filter(({ kind }) => kind === "actor").length]).toEqual([
+      4,
+      keys.length + 4,
+    ]);
+    expect(new Set(held.map(({ threadId }) => threadId)).size).toBe(threads + 1);
+  },
+);
+
+test("a key's shard never changes", async () => {
+  const { join } = await shardedCluster();
+  const { app } = await join({ tenants: keyed(tenant) });
+  // The second four bytes of SHA-256("abc") are 8f01cfea.
+  expect(app.children.tenants.get("abc").path).toBe(`app@${0x8f01cfea % 16}/tenants:abc`);
+});
+
+test("each key is reconciled, each job run and each tick taken by one shard only", async () => {
+  const { clock, store, join } = await shardedCluster();
+  const [things, queue] = [collection<number>("things"), defineQueue<null>("q")];
+  const schedule = defineSchedule("s", { everyMs: T });
+  const [reconciled, worked, ticks]: [string[], string[], number[]] = [[], [], []];
+  const worker = defineActor({
+    name: "worker",
+    async init(ctx) {
+      const note = (log: string[], key?: string) => void log.push(`${key} in ${ctx.shard?.index}`);
+      await reconcile(ctx, things, (key) => note(reconciled, key));
+      await queue.work(ctx, ({ key }) => note(worked, key));
+      await schedule.run(ctx, ({ at }) => ticks.push(at));
+    },
+  });
+  for (const _ of [1, 2]) await join({ worker: child(worker) }, 4);
+  await clock.advance(T / 2);
+  for (const key of keys)
+    await Promise.all([store.put(things, key, 1), queue.enqueue(store, null, { key })]);
+  await clock.advance(3 * T);
+  expect([reconciled.length, ticks.length]).toEqual([keys.length, 3]);
+  expect(worked.sort()).toEqual(reconciled.sort());
+  expect(new Set(worked.map((entry) => entry.at(-1))).size).toBe(4);
+});
+
+test("a replica that resigns, or cannot start its children, is left without shards for a while", async () => {
+  const { clock, join } = await shardedCluster();
+  const fussy = defineActor({
+    name: "fussy",
+    init: (_, works: boolean) => expect(works).toBe(true),
+  });
+  const [a, b] = [
+    await join({ fussy: child(fussy, true) }, 4),
+    await join({ fussy: child(fussy, true) }, 4),
+  ];
+  await clock.advance(T);
+  await a.app.resign();
+  await clock.advance(T / 2);
+  expect([sizes([a, b]), await a.system.census()]).toEqual([[0, 4], []]);
+  await clock.advance(T);
+  const broken = await join({ fussy: child(fussy, false) }, 4);
+  const failed = record(broken.system, "failed");
+  await clock.advance(5 * T);
+  expect([sizes([a, b, broken]), failed.length]).toEqual([[2, 2, 0], 1]);
+});
+
+test("a shard that overstays loses its thread, and the shards beside it go on in their terms", async () => {
+  const { clock, store, join } = await shardedCluster();
+  const tenants = keyed(tenant);
+  const { system, app } = await join({ tenants, clerk: child(clerk, refOf(tenants)) }, 2, 1, 50);
+  system.on("abandoned", () => {});
+  await expect.poll(() => app.terms.size).toBe(2);
+  const [stuck, other] = ["app@0/clerk", "app@1/clerk"].map(
+    (path) =>
+      keys.map((key) => app.children.clerk.get(key)).find((ref) => ref.path === path) ??
+      expect.unreachable(),
+  );
+  const threadIds = async () => new Set((await system.census()).map(({ threadId }) => threadId));
+  const [before] = await threadIds();
+  const hanging = failureOf(stuck?.ask.hang() ?? expect.unreachable());
+  await other?.ask.owns("k");
+  await store.leases.release({ lease: "app@0", term: 1 });
+  await hanging;
+  await expect
+    .poll(() => clock.advance(5).then(() => [...app.terms]))
+    .toEqual([
+      [0, 2],
+      [1, 1],
+    ]);
+  await expect
+    .poll(() => clock.advance(5).then(async () => (await system.census()).length))
+    .toBe(2);
+  expect((await threadIds()).has(before ?? -1)).toBe(false);
+});
+
+test("replicas that disagree on the number of shards are refused, until the others are gone", async () => {
+  const { clock, store, bareNode, join } = await shardedCluster();
+  const mismatch = (text: string) => ({
+    code: "LK_SHARDS_MISMATCH",
+    message: expect.stringContaining(text),
+  });
+  const plain = async () =>
+    (await bareNode()).system.supervise({ name: "app", leader: { ttlMs: T }, children: {} });
+  const first = await join({}, 4);
+  await expect(join({}, 8)).rejects.toMatchObject(mismatch("8 shards here, and 4"));
+  await expect(plain()).rejects.toMatchObject(mismatch("no shards here, and 4"));
+  expect(await store.get(leaseHolders, "app@7")).toBeUndefined();
+
+  const failed = record(first.system, "failed");
+  first.isolate();
+  await clock.advance(3 * T);
+  const second = await join({}, 8);
+  first.link.heal();
+  await clock.advance(2 * T);
+  expect([sizes([first, second]), failed]).toMatchObject([
+    [0, 8],
+    [{ cause: mismatch("4 shards here") }],
+  ]);
+  await second.app.close();
+  await plain();
+  await expect(join({}, 8)).rejects.toMatchObject(mismatch("and none"));
+});
