@@ -41,6 +41,7 @@ export class FaultyLink {
       tail: (after) => this.#pass("tail", () => backend.tail(after)),
       commit: (request) => this.#pass("commit", () => backend.commit(request)),
       lease: (request) => this.#pass("lease", () => backend.lease(request)),
+      restore: (request) => this.#pass("commit", () => backend.restore(request)),
       listen: (onHead) =>
         backend.listen((head) => void this.#pass("hint", async () => head).then(onHead, () => {})),
       close: () => backend.close(),

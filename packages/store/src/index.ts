@@ -1,5 +1,9 @@
 export type { Fence } from "./backends/backend.js";
 export type { PostgresOptions } from "./backends/postgres/options.js";
+export { exportStore } from "./backup/export.js";
+export { importStore } from "./backup/import.js";
+export type { BackupSource } from "./backup/lines.js";
+export { type Backup, readBackup } from "./backup/read.js";
 export {
   type BatchInfo,
   type Change,

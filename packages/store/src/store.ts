@@ -1,6 +1,14 @@
 import type { Scope, Watch } from "@lk/watch";
-import { checkFunction, endsWithin, type Feed, type FeedReader, Watcher } from "@lk/watch/internal";
-import type { Fence } from "./backends/backend.js";
+import {
+  checkFunction,
+  endsWithin,
+  type Feed,
+  type FeedReader,
+  invalid,
+  Watcher,
+} from "@lk/watch/internal";
+import type { Fence, RestoreRequest } from "./backends/backend.js";
+import { restoreThrough } from "./backup/restore.js";
 import { type ChangeHandler, namesOf, type ValueOf, type Watchable } from "./collection.js";
 import { Committer } from "./committer.js";
 import { type Connection, storeClosed } from "./connection.js";
@@ -23,6 +31,10 @@ export interface StoreCore extends Session {
   readonly replica: Replica;
   /** @throws `LK_STORE_CLOSED` */
   subscribe(reader: FeedReader, collections: readonly string[]): Subscription;
+  /** Fills a store that was never written to. False for any other. */
+  restore(request: RestoreRequest): Promise<boolean>;
+  /** @throws `LK_STORE_CLOSED` */
+  checkOpen(): void;
 }
 
 /** How a store stands. */
@@ -63,6 +75,8 @@ export class Store extends Records implements AsyncDisposable {
       list: async (collection, prefix) => whileOpen(replica).list(collection, prefix),
       commit: async (proposal) => await whileOpen(committer).commit(proposal),
       subscribe: (reader, collections) => new Subscription(whileOpen(replica), reader, collections),
+      restore: (request) => restoreThrough(connection, tail, request),
+      checkOpen: () => whileOpen(undefined),
     };
     super(inner, connection.scope.clock);
     this[core] = inner;
@@ -150,6 +164,14 @@ export class Store extends Records implements AsyncDisposable {
     replica.endWatches();
     await scope.close();
   }
+}
+
+/** The core of what should be an open store. @throws `LK_STORE_CLOSED` */
+export function coreOf(store: Store): StoreCore {
+  // Only its type is shown, because a URL that was given instead may hold a password.
+  if (!(store instanceof Store)) throw invalid("The store", "from openStore(url)", typeof store);
+  store[core].checkOpen();
+  return store[core];
 }
 
 /** Adapts a user's handler to the batches of a subscription. */

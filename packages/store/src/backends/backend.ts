@@ -93,6 +93,15 @@ export interface LeaseReply {
   readonly head: number;
 }
 
+/** All that a store holds after an import. */
+export interface RestoreRequest {
+  /** The head, and the floor too, so that whoever has the empty store open reloads. */
+  readonly head: number;
+  readonly records: readonly StoredRecord[];
+  /** The latest term of each lease. Nobody holds it. */
+  readonly terms: readonly Fence[];
+}
+
 /**
  * A database, as the store needs it. Each call is atomic. It rejects with `LK_STORE_UNAVAILABLE`
  * when trying again may help, and sets `outcome` to "never-started" only if that is certain.
@@ -102,6 +111,8 @@ export interface Backend {
   tail(after: number): Promise<LogPage>;
   commit(request: CommitRequest): Promise<CommitReply>;
   lease(request: LeaseRequest): Promise<LeaseReply>;
+  /** False, with nothing changed, unless the head is still `FIRST_REVISION`. */
+  restore(request: RestoreRequest): Promise<boolean>;
   /** Sets who is told that another writer has moved the head. */
   listen(onHead: (head: number) => void): void;
   close(): Promise<void>;

@@ -3,12 +3,15 @@ import {
   type CommitReply,
   type CommitRequest,
   type Fence,
+  FIRST_REVISION,
   LEASES,
   type LeaseReply,
   type LeaseRequest,
   type LogEntry,
   type LogPage,
   type Proposal,
+  type RestoreRequest,
+  type StoredRecord,
   type Verdict,
   type Write,
 } from "./backend.js";
@@ -40,6 +43,8 @@ export interface Tables {
   version(collection: string, key: string): number;
   /** Changes the record and appends to the log. */
   write(entry: LogEntry): void;
+  /** Adds a record that is absent, with no entry in the log. */
+  insert(record: StoredRecord): void;
   log(after: number): Iterable<LogEntry>;
   /** Drops the log up to `floor`, and the writers last heard before `writersBefore`. */
   compact(floor: number, writersBefore: number): void;
@@ -107,6 +112,17 @@ export class Engine {
     const { term, expiresAt } = after ?? before;
     const { head } = this.#tables.bounds();
     return { granted: after !== undefined, term, remainingMs: Math.max(0, expiresAt - now), head };
+  }
+
+  restore({ head, records, terms }: RestoreRequest): boolean {
+    if (this.#tables.bounds().head !== FIRST_REVISION) return false;
+    for (const record of records) this.#tables.insert(record);
+    for (const { lease, term } of terms) {
+      this.#tables.setLease(lease, { holder: null, term, expiresAt: 0 });
+    }
+    this.#tables.setHead(head);
+    this.#tables.compact(head, 0);
+    return true;
   }
 
   #judge({ fence, reads }: Proposal, now: number): Verdict {

@@ -36,6 +36,7 @@ export function openMemory(
     tail: async (after) => engine.tail(after),
     commit: (request) => change((now) => engine.commit(request, now)),
     lease: (request) => change((now) => engine.lease(request, now)),
+    restore: (request) => change(() => engine.restore(request)),
     listen: (onHead) => void clients.set(backend, onHead),
     async close() {
       if (clients.delete(backend) && clients.size === 0) named.delete(name);
@@ -81,6 +82,10 @@ class MemoryTables implements Tables {
     if (json === null) this.#records.delete(id);
     else this.#records.set(id, [collection, key, json, revision, created]);
     this.#log.push(entry);
+  }
+
+  insert(record: StoredRecord): void {
+    this.#records.set(recordId(record[0], record[1]), record);
   }
 
   log(after: number): LogEntry[] {

@@ -7,6 +7,7 @@ import type {
   LeaseReply,
   LeaseRequest,
   LogPage,
+  RestoreRequest,
   Snapshot,
   StoredRecord,
   Verdict,
@@ -15,6 +16,7 @@ import { followHead } from "./hints.js";
 import { install } from "./install.js";
 import { type PostgresOptions, type PostgresPool, quoteSchema } from "./options.js";
 import { makePools, type Pools } from "./pools.js";
+import { restore } from "./restore.js";
 import { VERDICT_COMMITTED, VERDICT_FENCED } from "./schema.js";
 import { explain, Session } from "./session.js";
 
@@ -185,6 +187,10 @@ class PostgresBackend implements Backend {
       number,
     ];
     return { granted: row?.granted === true, term, remainingMs, head };
+  }
+
+  restore(request: RestoreRequest): Promise<boolean> {
+    return this.use(this.#pools.data, (session) => restore(session, this.#s, request));
   }
 
   listen(onHead: (head: number) => void): void {

@@ -10,6 +10,7 @@ import type {
   LeaseReply,
   LeaseRequest,
   LogPage,
+  RestoreRequest,
   Snapshot,
   StoredRecord,
 } from "../backend.js";
@@ -69,6 +70,10 @@ class SqliteClient implements Backend {
 
   lease(request: LeaseRequest): Promise<LeaseReply> {
     return this.request({ type: "lease", request, now: this.#clock.now() });
+  }
+
+  restore(request: RestoreRequest): Promise<boolean> {
+    return this.request({ type: "restore", request });
   }
 
   listen(onHead: (head: number) => void): void {

@@ -1,5 +1,5 @@
 import type { Outcome } from "@lk/watch";
-import type { CommitRequest, LeaseRequest } from "../backend.js";
+import type { CommitRequest, LeaseRequest, RestoreRequest } from "../backend.js";
 
 /** What the SQLite thread starts with. */
 export interface ThreadData {
@@ -17,6 +17,7 @@ export type Operation =
   | { readonly type: "tail"; readonly after: number }
   | { readonly type: "commit"; readonly request: CommitRequest; readonly now: number }
   | { readonly type: "lease"; readonly request: LeaseRequest; readonly now: number }
+  | { readonly type: "restore"; readonly request: RestoreRequest }
   | { readonly type: "close" };
 
 /** A snapshot whose pages are JSON text, which crosses threads far faster than rows do. */

@@ -1,5 +1,5 @@
 import type Sqlite from "better-sqlite3";
-import type { LogEntry, Verdict } from "../backend.js";
+import type { LogEntry, StoredRecord, Verdict } from "../backend.js";
 import type { LeaseRow, Tables, WriterRow } from "../engine.js";
 import type { EncodedSnapshot } from "./protocol.js";
 
@@ -57,6 +57,10 @@ export class SqliteTables implements Tables {
       `INSERT INTO records VALUES (?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET json = excluded.json, version = excluded.version`,
     ).run(collection, key, json, revision, revision);
+  }
+
+  insert(record: StoredRecord): void {
+    this.#sql("INSERT INTO records VALUES (?, ?, ?, ?, ?)").run(...record);
   }
 
   log(after: number): Iterable<LogEntry> {

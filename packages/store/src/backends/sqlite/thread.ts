@@ -41,6 +41,8 @@ class Connection {
         return this.#atomically(() => engine.tail(operation.after));
       case "commit":
         return this.#atomically.immediate(() => engine.commit(operation.request, operation.now));
+      case "restore":
+        return this.#atomically.immediate(() => engine.restore(operation.request));
       case "lease":
         return this.#atomically.immediate(() => engine.lease(operation.request, operation.now));
     }

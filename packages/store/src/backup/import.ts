@@ -1,0 +1,37 @@
+import { LkError } from "@lk/watch";
+import { invalid } from "@lk/watch/internal";
+import { type Fence, LEASES, type StoredRecord } from "../backends/backend.js";
+import type { LeaseHolder } from "../leases.js";
+import { coreOf, type Store } from "../store.js";
+import { type Backup, contents } from "./read.js";
+
+// The source may have gone on after the backup, and outside systems remember what it told them.
+const REVISION_GAP = 100_000_000_000;
+const TERM_GAP = 1_000_000;
+
+/**
+ * Puts a backup from `readBackup` into a store that was never written to, all at once or not at
+ * all, and resolves when this process reads it. Records keep their versions. Leases come back free,
+ * 1,000,000 terms on, and the revision is 10^11 past the backup's. It cannot be cancelled.
+ * @throws `LK_STORE_NOT_EMPTY`. Only after `LK_COMMIT_UNKNOWN` may anything have changed.
+ */
+export async function importStore(store: Store, backup: Backup): Promise<void> {
+  const inner = coreOf(store);
+  if (backup?.[contents] === undefined) {
+    throw invalid("The backup", "what readBackup(source) resolves to", typeof backup);
+  }
+  const head = backup.revision + REVISION_GAP;
+  const terms: Fence[] = [];
+  const records = backup[contents].map((record): StoredRecord => {
+    const [collection, lease, json, , created] = record;
+    if (collection !== LEASES) return record;
+    const term = (JSON.parse(json) as LeaseHolder).term + TERM_GAP;
+    terms.push({ lease, term });
+    return [LEASES, lease, JSON.stringify({ holder: null, term }), head, created];
+  });
+  if (await inner.restore({ head, records, terms })) return;
+  const message =
+    "The store is in use or has been written to, and is unchanged. Import into a new file or " +
+    "schema, before any replica starts on it.";
+  throw new LkError("LK_STORE_NOT_EMPTY", message, { outcome: "never-started" });
+}
