@@ -1,5 +1,5 @@
 import { checkFunction, checkName, invalid } from "@lk/watch/internal";
-import type { ActorContext } from "./host/context.js";
+import type { ActorContext } from "./actor-context.js";
 
 /** A kind of actor. `Args` is what it starts with, and `Methods` what its refs can call. */
 export interface Actor<Args = never, Methods = unknown> {

@@ -2,7 +2,7 @@ export { transfer } from "./calls/packing.js";
 export type { Ask, CallOptions, KeyedRef, Ref, Tell } from "./calls/ref.js";
 export { type Actor, defineActor, reentrant } from "./definition.js";
 export type { ActorEvent, LifecycleEvents, Listenable, TermEnding } from "./events.js";
-export type { ActorContext, Down } from "./host/context.js";
+export type { ActorContext, Down } from "./actor-context.js";
 export type { SystemCensusEntry } from "./host/host.js";
 export type { LeaderOptions } from "./leadership/campaign.js";
 export type {
