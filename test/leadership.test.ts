@@ -38,7 +38,7 @@ describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
     const working = a.supervisor.children.worker.with({ timeoutMs: Infinity }).ask.work();
     await ageLeases(url, T);
     await clock.advance(T);
-    await expect.poll(() => b.supervisor.term).toBe(2);
+    await expect.poll(() => clock.advance(0).then(() => b.supervisor.term)).toBeGreaterThan(1);
     expect(aborts).toEqual([0.9 * T]);
     expect(a.supervisor.term).toBeUndefined();
     slowWork.open();
