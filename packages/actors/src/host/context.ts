@@ -11,6 +11,7 @@ import {
   partOf,
 } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
+import type { ActorContext, Down } from "../actor-context.js";
 import { MONITOR } from "../calls/call.js";
 import { pack, unpack } from "../calls/packing.js";
 import { ActorRef, type Ref } from "../calls/ref.js";
