@@ -9,6 +9,9 @@ import { record } from "../packages/actors/test/harness.ts";
 /** The lease time of every scenario. */
 export const T = 10_000;
 
+/** Threads keep real time, so with them a lease must also outlast a slow test on a still clock. */
+export const leaderFor = (threads: number) => ({ ttlMs: threads > 0 ? 100 * T : T });
+
 /** Nodes that share one database and one clock, each behind a link that can be broken. */
 export async function startCluster(url = `memory:${randomUUID()}`, options: StoreOptions = {}) {
   const clock = new ManualClock();
@@ -50,7 +53,11 @@ export async function startCluster(url = `memory:${randomUUID()}`, options: Stor
     threads = 0,
   ) {
     const bare = await bareNode(threads);
-    const supervisor = await bare.system.supervise({ name: "job", leader: { ttlMs: T }, ...spec });
+    const supervisor = await bare.system.supervise({
+      name: "job",
+      leader: leaderFor(threads),
+      ...spec,
+    });
     return { ...bare, supervisor };
   }
 

@@ -12,7 +12,7 @@ import { collection, leaseHolders, openStore, type Store } from "@lk/store";
 import { describe, expect, expectTypeOf, onTestFinished, test } from "vitest";
 import { failureOf, record } from "../packages/actors/test/harness.ts";
 import { backends } from "../packages/store/test/backends.ts";
-import { startCluster, T } from "./cluster.ts";
+import { leaderFor, startCluster, T } from "./cluster.ts";
 import { clerk, stamper, stamps, tenant } from "./fixtures/tenant.ts";
 
 const keys = Array.from({ length: 40 }, (_, n) => `key ${n}`);
@@ -31,7 +31,7 @@ async function shardedCluster() {
     const app = await node.system.supervise({
       name: "app",
       shards,
-      leader: { ttlMs: T },
+      leader: leaderFor(threads),
       children,
       stopTimeoutMs,
     });
