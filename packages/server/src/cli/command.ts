@@ -1,5 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { type AllocOptions, alloc } from "./alloc.js";
+import { type BackupOptions, exportTo, importFrom } from "./backup.js";
 import type { ClientOptions } from "./client.js";
 import { EXIT, runProgram } from "./program.js";
 import { type GetOptions, get, type WatchOptions, watch } from "./records.js";
@@ -21,7 +22,7 @@ export function runCommand(args: readonly string[]): Promise<number> {
       .showHelpAfterError("(add --help for usage)")
       .exitOverride();
     const run: Run = async (command) => void (exitCode = await command(signal));
-    for (const add of [addAlloc, addServe, addReaders]) add(program, run);
+    for (const add of [addAlloc, addServe, addReaders, addBackup]) add(program, run);
     try {
       await program.parseAsync(args, { from: "user" });
       return exitCode;
@@ -98,6 +99,27 @@ function addReaders(program: Command, run: Run): void {
     .argument("<collection>", "the collection")
     .option("--prefix <text>", "only the keys that start with this")
     .action((name: string, options: WatchOptions) => run((signal) => watch(name, options, signal)));
+}
+
+function addBackup(program: Command, run: Run): void {
+  const store = (description: string): Option =>
+    new Option("--store <url>", description).env("LK_STORE").makeOptionMandatory();
+  program
+    .command("export")
+    .description("write a backup of a store, which may be in use")
+    .argument("<file>", 'the backup to write or replace, or "-" for standard output')
+    .addOption(store("the store to read, like sqlite:lk.db"))
+    .action((file: string, options: BackupOptions) =>
+      run((signal) => exportTo(file, options, signal)),
+    );
+  program
+    .command("import")
+    .description("fill a new store from a backup")
+    .argument("<file>", 'the backup, or "-" for standard input')
+    .addOption(store('a store that was never written to; "memory:" only checks the file'))
+    .action((file: string, options: BackupOptions) =>
+      run((signal) => importFrom(file, options, signal)),
+    );
 }
 
 function portNumber(text: string): number {

@@ -3,8 +3,10 @@ import { constants } from "node:os";
 /** How a program ends, other than by a signal. */
 export const EXIT = { allocated: 0, pending: 1, badInput: 2, failed: 3 } as const;
 
-const BAD_INPUT =
-  /^LK_(COMPOSE_|STACK_INVALID|NETWORK_CONFLICT|BAD_OPTION|HTTP_(BAD_|NOT_EXPOSED|UNAUTHORIZED))/;
+const BAD_INPUT = [
+  /^LK_(COMPOSE_|STACK_INVALID|NETWORK_CONFLICT|BAD_OPTION|HTTP_(BAD_|NOT_EXPOSED|UNAUTHORIZED))/,
+  /^LK_(BACKUP_INVALID|BACKUP_TOO_NEW|STORE_NOT_EMPTY)$/,
+];
 
 /**
  * Runs the body of a program and gives its exit code, printing any failure. The first SIGINT or
@@ -39,7 +41,7 @@ function reportFailure(error: unknown): number {
     return EXIT.failed;
   }
   console.error(`lk: ${message} (${code})`);
-  return BAD_INPUT.test(code) ? EXIT.badInput : EXIT.failed;
+  return BAD_INPUT.some((codes) => codes.test(code)) ? EXIT.badInput : EXIT.failed;
 }
 
 // pnpm runs the repository's scripts at its root, but paths are meant from where they were typed.
