@@ -44,6 +44,9 @@ importers:
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
+      fastify:
+        specifier: ^5.12.10
+        version: 5.12.10
       newer-node:
         specifier: file:test/fixtures/newer-node
         version: file:test/fixtures/newer-node
@@ -104,6 +107,9 @@ importers:
       tinybench:
         specifier: ^6.2.6
         version: 6.2.6
+      tsx:
+        specifier: ^4.23.16
+        version: 4.23.16
 
   packages/actors:
     dependencies:

@@ -24,6 +24,10 @@ export interface Case {
   readonly perRound: number;
   /** How many samples count. Default 9, and fewer where a round is long. */
   readonly samples?: number;
+  /** Each sample is one round, and is printed as its time rather than as a rate. */
+  readonly inMs?: boolean;
+  /** It needs a PostgreSQL, and is left out where none is installed. */
+  readonly postgres?: boolean;
   readonly contenders: Readonly<Record<string, Contender>>;
 }
 

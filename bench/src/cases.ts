@@ -1,8 +1,10 @@
 import type { Case } from "./case.js";
 import { askCase } from "./cases/ask.js";
 import { brokerCase } from "./cases/broker.js";
+import { commitsCase } from "./cases/commits.js";
 import { fanoutCase } from "./cases/fanout.js";
 import { fleetCases } from "./cases/fleet.js";
+import { handoverCases } from "./cases/handover.js";
 import { queriesCase } from "./cases/queries.js";
 import { tasksCase } from "./cases/tasks.js";
 
@@ -14,4 +16,6 @@ export const cases: readonly Case[] = [
   ...fleetCases,
   tasksCase,
   queriesCase,
+  commitsCase,
+  ...handoverCases,
 ];

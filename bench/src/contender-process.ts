@@ -17,7 +17,8 @@ await using scope = new Scope("bench");
 const work = await contender(scope);
 for await (const [request] of requests) {
   if (request === "end") break;
-  const bench = new Bench({ time: SAMPLE_MS, iterations: 1, warmup: false, throws: true });
+  const time = chosen.inMs ? 0 : SAMPLE_MS;
+  const bench = new Bench({ time, iterations: 1, warmup: false, throws: true });
   let units = chosen.perRound;
   const round = async (): Promise<void> => {
     units = (await work()) ?? units;

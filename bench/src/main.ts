@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import type { Case } from "./case.js";
 import { cases } from "./cases.js";
 import { measure, type Result } from "./measure.js";
+import { startServer } from "./postgres.js";
 
 const rate = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -21,6 +22,14 @@ function print({ unit }: Case, results: readonly Result[]): void {
   }
 }
 
+function printTimes(results: readonly Result[]): void {
+  const ms = (perSecond: number): string => (1_000 / perSecond).toFixed(1);
+  for (const { contender, median, lowest, highest } of results) {
+    const spread = `(${ms(highest)} to ${ms(lowest)})`;
+    console.log(`  ${contender.padEnd(22)}${ms(median).padStart(6)} ms  ${spread}`);
+  }
+}
+
 const wanted = process.argv.slice(2);
 const unknown = wanted.filter((name) => !cases.some((each) => each.name === name));
 if (unknown.length > 0) {
@@ -33,7 +42,13 @@ console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
 console.log("Medians of interleaved samples, with the lowest and the highest.");
 for (const chosen of cases.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
   process.stdout.write(`\n${chosen.name}: ${chosen.title} `);
+  await using server = chosen.postgres ? await startServer() : undefined;
+  if (chosen.postgres && server === undefined) {
+    console.log("\n  Left out: no PostgreSQL is installed (apt-get install postgresql).");
+    continue;
+  }
   const results = await measure(chosen, () => process.stdout.write("."));
   console.log();
-  print(chosen, results);
+  if (chosen.inMs) printTimes(results);
+  else print(chosen, results);
 }
