@@ -258,3 +258,30 @@ test("bad input is refused, and costs no server", async () => {
   for (const [attempt, cause] of bad) await expect(attempt()).rejects.toThrow(cause);
   expect(await pool.allocate({ requestId: "a" })).toMatchObject({ generation: 1 });
 });
+
+test("an update to a template that would be stored the same replaces nothing", async () => {
+  const { clock, destroyed, start } = await fakeFleet();
+  const template = { version: 1, nodes: undefined } as never;
+  const { pool } = await start(2, template);
+  await pool.update(template);
+  await clock.advance(100);
+  expect([(await pool.status()).generation, destroyed]).toEqual([1, []]);
+});
+
+test("what a check throws is heard", async () => {
+  const bug = new TypeError("a slip in the driver");
+  const check = () => Promise.reject(bug);
+  const { clock, errors, start } = await fakeFleet({
+    checkEveryMs: 1_000,
+    driver: { check } as never,
+  });
+  await start(1);
+  await clock.advance(1_000);
+  expect(errors).toEqual([bug]);
+});
+
+test("a list that is one string is refused, rather than swept up letter by letter", async () => {
+  const { destroyed, errors, start } = await fakeFleet({ driver: { list: () => "1\n2" } as never });
+  await start(0);
+  expect([destroyed, errors[0]]).toMatchObject([[], { code: "LK_INVALID_ARGUMENT" }]);
+});

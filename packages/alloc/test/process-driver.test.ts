@@ -37,6 +37,17 @@ test("a server is made once, outlives its driver, and is destroyed by the next",
   expect(readdirSync(directory)).toEqual([]);
 });
 
+test("a server that outlasts the script which started it is killed too", async () => {
+  const stubborn = `${HTTP_SERVER}; setTimeout(process.exit, 60_000);`;
+  const args = JSON.stringify(["-e", stubborn]);
+  const script = `require("child_process").spawn(process.execPath, ${args})`;
+  const driver = driverOf(script, scratchFile("servers"));
+  const details = (await driver.create({ ...call, id: "a" }))?.details ?? expect.unreachable();
+  await driver.destroy({ ...call, id: "a" });
+  const answers = () => fetch(`http://${details.host}:${details.port}`).then(Boolean, () => false);
+  await expect.poll(answers).toBe(false);
+});
+
 test("a server that has died fails its check", async () => {
   const directory = scratchFile("servers");
   const driver = driverOf(HTTP_SERVER, directory);

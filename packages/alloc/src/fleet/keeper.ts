@@ -68,7 +68,10 @@ export class Keeper {
   async sweep(): Promise<ReconcileResult> {
     const { driver } = this.#settings;
     if (driver.list === undefined) return {};
-    for (const id of new Set(await this.#call((call) => driver.list?.(call)))) {
+    const ids = await this.#call((call) => driver.list?.(call));
+    // A string is iterable too, and each of its letters would be destroyed as an orphan.
+    demand(typeof ids !== "string", "The result of list()", "a list of ids", ids);
+    for (const id of new Set(ids)) {
       if (await this.#ctx.store.get(this.#books.collections.servers, id)) continue;
       // A record is committed before its `create`, so one that is absent now is absent for good.
       await this.#books.transact(async ({ get, put }) => {
@@ -121,7 +124,10 @@ export class Keeper {
     this.#health.set(id, last);
     if (last.dueAt > clock.monotonic()) return last.dueAt - clock.monotonic();
     const check = (call: DriverCall): unknown => driver.check?.({ ...call, id, details });
-    const healthy = await this.#call(check, undefined, checkEveryMs).catch(() => false);
+    const healthy = await this.#call(check, undefined, checkEveryMs).catch((error: unknown) => {
+      if (!this.#scope.closed) this.#listener.failed(error);
+      return false;
+    });
     const failures = healthy || this.#scope.closed ? 0 : last.failures + 1;
     this.#health.set(id, { dueAt: clock.monotonic() + checkEveryMs, failures });
     if (failures >= FAILED_CHECKS) await markUnhealthy(this.#books, id);

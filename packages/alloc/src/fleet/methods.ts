@@ -75,11 +75,16 @@ export function methodsOf<Template, Details>(
     scale: (replicas) => amend(() => ({ size: checkServers("replicas", replicas) })),
     autoscale: (policy) => amend(() => ({ size: checkAutoscale(policy) })),
     update: (template, strategy = { type: "rolling" }) =>
-      amend((fleet) => ({
-        template,
-        strategy: checkStrategy(strategy),
-        generation: fleet.generation + (isDeepStrictEqual(template, fleet.template) ? 0 : 1),
-      })),
+      ctx.store.transact(async (tx) => {
+        const before = (await tx.get(fleets, name))?.value as FleetRecord;
+        const after = { ...before, template, strategy: checkStrategy(strategy) };
+        // First, so that a template which is not JSON is refused in the store's own words.
+        tx.put(fleets, name, after);
+        // Compared as it is stored, which is without the fields that are undefined.
+        const stored = JSON.parse(JSON.stringify(after)) as FleetRecord;
+        if (isDeepStrictEqual(stored.template, before.template)) return;
+        tx.put(fleets, name, { ...after, generation: before.generation + 1 });
+      }),
     async status() {
       const fleet = (await ctx.store.get(fleets, name))?.value as FleetRecord;
       const counts = roster.counts();

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkDuration, demand } from "./checks.js";
 import type { Driver } from "./driver.js";
 import { type Entry, Files, type ProcessAddress } from "./process-files.js";
-import { isRunning, signalGroup, startOf } from "./process-table.js";
+import { isRunning, signalGroup, signalSurvivors, startOf } from "./process-table.js";
 import type { Labels } from "./records.js";
 
 const POLL_MS = 20;
@@ -70,11 +70,7 @@ export function processDriver(
     },
     async destroy({ id, signal }) {
       const entry = files.read(id);
-      if (entry !== undefined) signalGroup(entry, "SIGTERM");
-      for (const killAt = performance.now() + graceMs; entry && isRunning(entry); ) {
-        if (performance.now() >= killAt) signalGroup(entry, "SIGKILL");
-        await sleep(POLL_MS, undefined, { signal });
-      }
+      if (entry !== undefined && isRunning(entry)) await terminate(entry, graceMs, signal);
       await files.remove(id);
     },
     list: () => files.ids(),
@@ -83,6 +79,21 @@ export function processDriver(
       return entry !== undefined && isRunning(entry) && (await answers(entry, signal));
     },
   };
+}
+
+async function terminate(entry: Entry, graceMs: number, signal: AbortSignal): Promise<void> {
+  const killAt = performance.now() + graceMs;
+  signalGroup(entry, "SIGTERM");
+  while (isRunning(entry)) {
+    if (performance.now() >= killAt) signalGroup(entry, "SIGKILL");
+    await sleep(POLL_MS, undefined, { signal });
+  }
+  // The command may be a script, which exits before the server that it started.
+  while (signalSurvivors(entry, 0)) {
+    // With no wait after it, since the dead stay in their group until somebody reaps them.
+    if (performance.now() >= killAt) return void signalSurvivors(entry, "SIGKILL");
+    await sleep(POLL_MS, undefined, { signal });
+  }
 }
 
 async function launch(

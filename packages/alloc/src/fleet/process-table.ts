@@ -33,6 +33,18 @@ export function signalGroup(name: ProcessName, signal: NodeJS.Signals): void {
   }
 }
 
+/**
+ * Signals what is left of a group whose leader has exited, and says whether anything is. Call it
+ * only without a break since the leader ran: a group's number is its own just while it has members.
+ */
+export function signalSurvivors({ pid }: ProcessName, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return startOf(pid) === undefined && process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}
+
 function fromProcFs(pid: number): [state: string, startedAt: string] {
   const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
   // After the command's name, which may hold anything.
