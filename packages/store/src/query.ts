@@ -111,8 +111,10 @@ export class Queries {
 
   #read<T>(read: (reader: Reader) => T, tracking?: Tracking): T {
     const value = read(readerOf((name) => this.#replica.catalog(name), tracking));
+    if (!isThenable(value)) return value;
+    // The caller never gets this promise, so its rejection would end the process.
+    value.then(undefined, () => {});
     // What it read after an await would go untracked, and its changes unnoticed.
-    if (isThenable(value)) throw invalid("The query's result", "no promise", value);
-    return value;
+    throw invalid("The query's result", "no promise", value);
   }
 }

@@ -182,3 +182,10 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     await expect.poll(() => store.list(instances)).toHaveLength(1);
   });
 });
+
+test("an async function is refused, and its own failure is not left unhandled", async () => {
+  await using store = await openStore("memory:");
+  const query = store.query(() => Promise.reject(new Error("late")));
+  await expect(query).rejects.toMatchObject({ code: "LK_INVALID_ARGUMENT" });
+  await new Promise((resolve) => setImmediate(resolve));
+});
