@@ -237,3 +237,21 @@ test("replicas that disagree on the number of shards are refused, until the othe
   await plain();
   await expect(join({}, 8)).rejects.toMatchObject(mismatch("and none"));
 });
+
+test("a replica whose view of the leases lags gives up one shard, and waits to see it taken", async () => {
+  const { clock, join } = await shardedCluster();
+  const slow = defineActor({
+    name: "slow",
+    init: (ctx) => void ctx.defer(() => new Promise<void>((done) => clock.setTimer(10, done))),
+  });
+  const a = await join({ slow: child(slow) }, 8);
+  const moved = record(a.app, "deposed");
+  const b = await join({ slow: child(slow) }, 8);
+  await clock.advance(5);
+  a.link.break("hold-requests", ["tail"]);
+  await clock.advance(T / 10);
+  expect(moved).toHaveLength(1);
+  a.link.heal();
+  await clock.advance(T);
+  expect([sizes([a, b]), moved.length]).toEqual([[4, 4], 4]);
+});

@@ -39,6 +39,8 @@ export class Balancer implements Regime {
   #owners: readonly (string | undefined)[] = [];
   #restUntil = -Infinity;
   #shedding = false;
+  /** The shard that was last given up. */
+  #lastShed: number | undefined;
 
   constructor(name: string, shards: readonly [Shard, ...Shard[]], options: LeaderOptions) {
     const first = shards[0].tree;
@@ -125,9 +127,13 @@ export class Balancer implements Regime {
     // Gently: one shard at a time, and only once every other is settled with somebody.
     const settled = owners.every((owner, index) => owner === holders[index]);
     if (this.#shedding || !settled || !overloaded.has(this.#self)) return;
+    // While the log has yet to show the last release, that shard would be counted as ours again.
+    const last = this.#lastShed;
+    if (last !== undefined && holders[last] === this.#self && !this.terms.has(last)) return;
     const surplus = this.#campaigns.findLast(({ term }) => term !== undefined);
     if (surplus === undefined) return;
     this.#shedding = true;
+    this.#lastShed = this.#campaigns.indexOf(surplus);
     void surplus.resign().then(() => {
       this.#shedding = false;
       if (!this.#scope.closed) this.#balance();
