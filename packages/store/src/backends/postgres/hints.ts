@@ -25,12 +25,21 @@ export function followHead(scope: Scope, source: HintSource, onHead: (head: numb
     session.client.on("notification", ({ channel, payload }: Notification) => {
       if (`"${channel}"` === quoted) onHead(Number(payload) || 0);
     });
+    // However long the wait between polls, a connection that is lost is replaced at once.
+    let wake: (() => void) | undefined;
+    session.client.on("error", () => wake?.()).on("end", () => wake?.());
     await session.rows(`LISTEN ${quoted}`);
     for (;;) {
       const [row] = await session.rows<{ head: string }>(`SELECT head FROM ${quoted}.lk_bounds`);
       failures = 0;
       onHead(Number(row?.head));
-      await scope.sleep(pollMs);
+      await new Promise<void>((resolve) => {
+        const disarm = scope.clock.setTimer(pollMs, resolve);
+        wake = () => {
+          disarm();
+          resolve();
+        };
+      });
     }
   };
   const keepListening = async (): Promise<void> => {

@@ -1,5 +1,6 @@
 import { LkError, systemClock } from "@lk/watch";
 import { messageOf } from "@lk/watch/internal";
+import type { Connection } from "pg";
 import type { PostgresClient, PostgresPool } from "./options.js";
 import { REWOUND } from "./schema.js";
 
@@ -56,6 +57,9 @@ export class Session<Client extends PostgresClient = PostgresClient> implements 
     this.#released = true;
     if (!this.#broken) this.client.off("error", this.#break);
     this.client.release(this.#broken);
+    // pg says goodbye and waits. On a silent link that would keep the process alive, and a last
+    // word from the server would come out as an error of the pool, which may be the user's.
+    if (this.#broken) (this.client as { connection?: Connection }).connection?.stream.destroy();
   }
 
   readonly #break = (): void => {

@@ -1,0 +1,112 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { onTestFinished } from "vitest";
+
+interface Link {
+  readonly client: Socket;
+  readonly server: Socket;
+  listens: boolean;
+  /** Nothing passes any more, not even a close: a stream that has lost bytes cannot go on. */
+  swallowed: boolean;
+  dropsReply: boolean;
+  delayed?: Buffer[];
+}
+
+/** A TCP proxy on loopback, in front of the PostgreSQL at `target`. It ends with the test. */
+export async function startProxy(target: string) {
+  const url = new URL(target);
+  const upstream = { host: url.hostname, port: Number(url.port || 5432) };
+  const links = new Set<Link>();
+  const traps = new Map<string, (link: Link) => void>();
+  const counts = { connections: 0, droppedReplies: 0 };
+  let mode: "pass" | "refuse" | "swallow" = "pass";
+
+  const end = (link: Link) => {
+    links.delete(link);
+    link.client.destroy();
+    link.server.destroy();
+  };
+  const onRequest = (link: Link, bytes: Buffer) => {
+    link.listens ||= bytes.includes("LISTEN ");
+    for (const [text, spring] of traps) {
+      if (bytes.includes(text) && traps.delete(text)) spring(link);
+    }
+    if (link.delayed) link.delayed.push(bytes);
+    else if (!link.swallowed) link.server.write(bytes);
+  };
+  const onReply = (link: Link, bytes: Buffer) => {
+    if (link.swallowed || link.delayed) return;
+    if (!link.dropsReply) return void link.client.write(bytes);
+    // ReadyForQuery, outside a transaction: only now has the request surely committed.
+    if (!bytes.includes("Z\0\0\0\x05I")) return;
+    counts.droppedReplies++;
+    end(link);
+  };
+  const listener = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+    counts.connections++;
+    if (mode === "refuse") return void client.destroy();
+    const server = connect({ ...upstream, noDelay: true });
+    const swallowed = mode === "swallow";
+    const link: Link = { client, server, listens: false, swallowed, dropsReply: false };
+    links.add(link);
+    const closed = () => link.swallowed || link.delayed || end(link);
+    client.on("data", (bytes) => onRequest(link, bytes)).on("end", closed);
+    server.on("data", (bytes) => onReply(link, bytes));
+    for (const socket of [client, server]) socket.on("error", () => {}).on("close", closed);
+  }).listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  onTestFinished(() => {
+    listener.close();
+    links.forEach(end);
+  });
+  url.host = `127.0.0.1:${(listener.address() as AddressInfo).port}`;
+
+  return {
+    url: url.href,
+    counts,
+    open: () => links.size,
+    listeners: () => [...links].filter((link) => link.listens && !link.swallowed).length,
+    /** Each client gets two errors: the server's last word, and then the loss of its socket. */
+    cut() {
+      const fields = Buffer.from("SFATAL\0C57P01\0Mterminating connection\0\0");
+      const fatal = Buffer.concat([Buffer.from([69, 0, 0, 0, fields.length + 4]), fields]);
+      for (const link of links) {
+        links.delete(link);
+        link.server.removeAllListeners("data").removeAllListeners("close").destroy();
+        link.client.end(fatal);
+      }
+    },
+    refuse() {
+      mode = "refuse";
+      links.forEach(end);
+    },
+    swallow() {
+      mode = "swallow";
+      for (const link of links) link.swallowed = true;
+    },
+    /** New connections work again. Those that were swallowed stay silent. */
+    heal() {
+      mode = "pass";
+    },
+    /** The next request that holds `text` runs, and its connection is cut in place of a reply. */
+    dropReplyTo(text: string) {
+      traps.set(text, (link) => (link.dropsReply = true));
+    },
+    /**
+     * Resolves on holding back the next request that has `text`. The function that it gives
+     * delivers the request, though its sender may have gone, and waits for the server's answer.
+     */
+    delay(text: string) {
+      return new Promise<() => Promise<void>>((resolve) => {
+        traps.set(text, (link) => {
+          const delayed: Buffer[] = (link.delayed = []);
+          resolve(async () => {
+            link.server.end(Buffer.concat(delayed));
+            await once(link.server, "close");
+            end(link);
+          });
+        });
+      });
+    },
+  };
+}
