@@ -1,5 +1,5 @@
-import { LkError } from "@lk/watch";
-import { checkCount, checkFunction, messageOf } from "@lk/watch/internal";
+import { LkError, systemClock } from "@lk/watch";
+import { checkCount, checkFunction, hasCode, messageOf } from "@lk/watch/internal";
 import { fenced } from "../../committer.js";
 import { checkFence } from "../../leases.js";
 import type { Fence } from "../backend.js";
@@ -9,7 +9,7 @@ import { Session, stateOf, wasRolledBack, within } from "./session.js";
 
 /** The settings of one fenced transaction. */
 export interface FencedSqlOptions {
-  /** How long it may take, and so how long a paused leader can hold your rows. Default 5,000. */
+  /** How long it may take to reach its commit, with the wait for a connection. Default 5,000. */
   readonly timeoutMs?: number;
   /** lk's schema, which must be in the pool's database. Default "lk". */
   readonly schema?: string;
@@ -37,19 +37,30 @@ export async function fencedSql<Client extends PostgresClient, R>(
   const s = quoteSchema(options.schema ?? "lk");
   const args = `decode('${Buffer.from(lease).toString("hex")}', 'hex'), ${term}`;
 
-  using session = await Session.open(pool, timeoutMs);
+  // A process that was paused runs on before its timers fire, so it is the clock that decides.
+  const endsAt = systemClock.monotonic() + timeoutMs;
+  const leftMs = (): number => endsAt - systemClock.monotonic();
+  using session = await Session.open(pool, timeoutMs).catch((error: unknown) => {
+    throw leftMs() > 0 ? error : timedOut(timeoutMs);
+  });
   let result: R;
   try {
     // The server keeps these limits, because a paused process cannot.
-    await session.rows(`BEGIN ISOLATION LEVEL READ COMMITTED;
+    const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
       SET LOCAL statement_timeout = ${timeoutMs};
-      SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs}`);
-    const [first] = await session.rows<{ holds: boolean }>(`SELECT ${s}.holds(${args})`);
-    if (!first?.holds) throw fenced(fence);
-    result = await runOnce(session.client, work, timeoutMs);
+      SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs}`;
+    await within(leftMs(), session.rows(begin));
+    const checking = session.rows<{ holds: boolean }>(`SELECT ${s}.holds(${args})`);
+    if (!(await within(leftMs(), checking))[0]?.holds) throw fenced(fence);
+    result = await runOnce(session.client, work, leftMs());
+    if (leftMs() <= 0) throw timedOut(timeoutMs);
   } catch (error) {
+    if (leftMs() > 0) {
+      await within(leftMs(), session.rows("ROLLBACK")).catch(() => session.destroy());
+      throw error;
+    }
     session.destroy();
-    throw error;
+    throw hasCode(error, "LK_FENCED") ? error : timedOut(timeoutMs);
   }
   try {
     // In one message, so that no pause can fall between locking the lease and letting go of it.
@@ -75,19 +86,16 @@ async function runOnce<Client extends PostgresClient, R>(
     const message = "This transaction has ended. Await all its work before its function returns.";
     return Promise.reject(new LkError("LK_TRANSACTION_ENDED", message));
   };
-  const startedAt = performance.now();
   try {
-    const running = Promise.resolve({ query } as Pick<Client, "query">).then(work);
-    const result = await within(timeoutMs, running);
-    // A process that was paused gets here before its timer fires.
-    if (performance.now() - startedAt < timeoutMs) return result;
-  } catch (error) {
-    if (performance.now() - startedAt < timeoutMs) throw error;
+    return await within(timeoutMs, Promise.resolve({ query } as Pick<Client, "query">).then(work));
   } finally {
     over = true;
   }
+}
+
+function timedOut(timeoutMs: number): LkError {
   const message =
-    `A fenced transaction took over ${timeoutMs} ms and was rolled back. Split it, or raise ` +
-    "`timeoutMs`.";
-  throw new LkError("LK_TIMEOUT", message, { outcome: "never-started" });
+    `A fenced transaction took over ${timeoutMs} ms, with its wait for a connection, and was ` +
+    "rolled back. Split it, or raise `timeoutMs`.";
+  return new LkError("LK_TIMEOUT", message, { outcome: "never-started" });
 }
