@@ -25,6 +25,10 @@ export function findProgram(name: string) {
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }
 
+/** Whether to skip a test that needs this program. Where it is required, the test fails instead. */
+export const lacks = (name: string) =>
+  findProgram(name) === undefined && !process.env["LK_TEST_REQUIRE_POSTGRES"];
+
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

@@ -1,4 +1,4 @@
-import { LkError, Scope, systemClock } from "@lk/watch";
+import { Scope, systemClock } from "@lk/watch";
 import { checkMs, endsWithin } from "@lk/watch/internal";
 import type {
   Backend,
@@ -14,7 +14,7 @@ import type {
 } from "../backend.js";
 import { followHead } from "./hints.js";
 import { install } from "./install.js";
-import { type PostgresOptions, type PostgresPool, quoteSchema } from "./options.js";
+import { type PostgresOptions, type PostgresPool, parseUrl, quoteSchema } from "./options.js";
 import { makePools, type Pools } from "./pools.js";
 import { restore } from "./restore.js";
 import { VERDICT_COMMITTED, VERDICT_FENCED } from "./schema.js";
@@ -42,12 +42,7 @@ interface Row {
 
 /** Connects, and creates lk's schema if it is absent. */
 export async function openPostgres(text: string, settings: PostgresSettings): Promise<Backend> {
-  if (!URL.canParse(text)) {
-    const message =
-      "The store's URL is malformed. Percent-encode any #, /, ? or @ in its password.";
-    throw new LkError("LK_INVALID_URL", message);
-  }
-  const url = new URL(text);
+  const url = parseUrl(text);
   const schema = settings.schema ?? url.searchParams.get("schema") ?? "lk";
   const quoted = quoteSchema(schema);
   checkMs("pollMs", settings.pollMs ?? 1, 1);
@@ -82,8 +77,9 @@ class PostgresBackend implements Backend {
       await session.rows(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
         SET LOCAL idle_in_transaction_session_timeout = '60s'`);
       const [at] = await session.rows<{ head: Int8; stamp: Int8 | null }>(
-        `SELECT head, (SELECT stamp FROM ${s}.log WHERE revision = head ORDER BY position DESC LIMIT 1)
-         FROM ${s}.bounds($1, $2)`,
+        `SELECT head, (
+           SELECT stamp FROM ${s}.log WHERE revision = head ORDER BY position DESC LIMIT 1
+         ) FROM ${s}.bounds($1, $2)`,
         this.#seen,
       );
       const pages: StoredRecord[][] = [];
@@ -173,7 +169,8 @@ class PostgresBackend implements Backend {
   async lease(request: LeaseRequest): Promise<LeaseReply> {
     const holder = request.action === "acquire" ? request.holder : null;
     type Reply = { granted: boolean; latest: Int8; remaining_ms: number; head: Int8 };
-    const [row] = await this.#procedure<Reply>(this.#pools.control, "lease", [
+    const pool = request.action === "renew" ? this.#pools.control : this.#pools.elections;
+    const [row] = await this.#procedure<Reply>(pool, "lease", [
       request.action,
       bytes(request.lease),
       bytes(holder),

@@ -14,7 +14,7 @@ export async function install(session: Session, schema: string, quoted: string):
   );
   if (found?.tables.includes("lk_bounds")) return await checkFormat(session, quoted);
   if (found?.tables.length) {
-    const message = `The schema ${quoted} holds other tables, and is unchanged. Name a new \`schema\`.`;
+    const message = `The schema ${quoted} holds other tables, and is unchanged. Name a new one.`;
     throw new LkError("LK_NOT_A_STORE", message);
   }
   try {

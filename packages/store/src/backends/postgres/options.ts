@@ -1,4 +1,5 @@
 import type { ConnectionOptions } from "node:tls";
+import { LkError } from "@lk/watch";
 import { invalid } from "@lk/watch/internal";
 
 /** The part of a `pg` client that lk uses. */
@@ -29,6 +30,17 @@ export interface PostgresOptions {
   readonly pool?: PostgresPool;
   /** How often to ask for the head, in case no notification comes. Default 200. */
   readonly pollMs?: number;
+}
+
+/** Refuses a URL whose password has spilled into other parts, where errors would show it. */
+export function parseUrl(text: string): URL {
+  if (URL.canParse(text)) {
+    const url = new URL(text);
+    const parts = [url.pathname, url.hash, ...url.searchParams.keys()];
+    if (!parts.some((part) => part.includes("@"))) return url;
+  }
+  const message = "The store's URL is malformed. Percent-encode any #, /, ? or @ in its password.";
+  throw new LkError("LK_INVALID_URL", message);
 }
 
 /** Returns the schema's name, quoted. No other text of a user's is ever put into SQL. */

@@ -7,7 +7,9 @@ import type { PostgresOptions, PostgresPool } from "./options.js";
 export interface Pools {
   /** For commits and reads. */
   readonly data: PostgresPool;
-  /** For leases and hints, so that no amount of other work can hold up a renewal. */
+  /** For taking and releasing leases, which wait for the head's lock. */
+  readonly elections: Pool;
+  /** For renewals and hints, so that no amount of other work can hold up a renewal. */
   readonly control: Pool;
   /** What must not be shown in a message. */
   readonly secrets: readonly string[];
@@ -40,13 +42,14 @@ export async function makePools(
       connectionTimeoutMillis: timeoutMs,
       // One that was lost while idle is dropped by the pool, and the next call makes another.
     }).on("error", () => {});
-  const control = make(5);
+  const [control, elections] = [make(4), make(2)];
   const own = pool === undefined ? make(3) : undefined;
   return {
     data: pool ?? (own as Pool),
+    elections,
     control,
     secrets: secretsOf(url, config),
-    end: () => Promise.all([control.end(), own?.end()]),
+    end: () => Promise.all([control.end(), elections.end(), own?.end()]),
   };
 }
 

@@ -114,7 +114,8 @@ const commit = (s: string): string => `
     SELECT * INTO earlier FROM ${s}.writers WHERE id = writer;
     IF earlier.sequence = seq THEN verdicts := earlier.verdicts; RETURN; END IF;
     IF earlier.sequence > seq THEN
-      RAISE EXCEPTION 'a commit arrived after its writer had given it up' USING ERRCODE = '${GIVEN_UP}';
+      RAISE EXCEPTION 'a commit arrived after its writer had given it up'
+        USING ERRCODE = '${GIVEN_UP}';
     END IF;
     verdicts := '{}';
     FOR p IN 1 .. cardinality(read_ends) LOOP
@@ -126,7 +127,8 @@ const commit = (s: string): string => `
       FOR r IN first_read .. read_ends[p] LOOP
         EXIT WHEN verdict <> ${VERDICT_COMMITTED};
         IF read_versions[r] <> coalesce((
-          SELECT version FROM ${s}.records WHERE collection = read_collections[r] AND key = read_keys[r]
+          SELECT version FROM ${s}.records
+          WHERE collection = read_collections[r] AND key = read_keys[r]
         ), 0) THEN verdict := r - first_read; END IF;
       END LOOP;
       verdicts[p] := verdict;
