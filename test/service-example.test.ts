@@ -17,7 +17,9 @@ async function startReplica(url: string) {
   });
   const exited = once(child, "exit");
   const stop = (signal: NodeJS.Signals) => (child.kill(signal), exited);
-  onTestFinished(async () => void (await stop("SIGKILL")));
+  onTestFinished(async () => {
+    await stop("SIGKILL");
+  });
   let output = "";
   child.stdout.on("data", (chunk) => (output += chunk));
   const address = () => /listening on (\S+)\n/.exec(output)?.[1];

@@ -19,7 +19,9 @@ await using store = await openStore(url);
 await using system = await startSystem({ store, threads: 0 });
 const leader = { ttlMs: Number(ttlMs) };
 const bench = await system.supervise({ name: "bench", leader, children: { it: child(writer) } });
-const tell = (term: number): void => void (process.connected && process.send?.(term));
+const tell = (term: number): void => {
+  if (process.connected) process.send?.(term);
+};
 bench.on("elected", ({ term }) => tell(term));
 process.on("message", () => void bench.resign());
 tell(0);
