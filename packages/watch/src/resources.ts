@@ -72,10 +72,13 @@ export class ResourceList {
   }
 }
 
-/** Disposal comes first, because a function such as a request handler can be disposable too. */
+/**
+ * A function that has a `close()` of its own, such as a request handler, is disposed. Any other is
+ * called, even a test's mock, whose synchronous disposal only resets it.
+ */
 function runCleanup(cleanup: Cleanup): unknown {
   if (Symbol.asyncDispose in cleanup) return cleanup[Symbol.asyncDispose]();
-  return Symbol.dispose in cleanup ? cleanup[Symbol.dispose]() : cleanup();
+  return typeof cleanup === "function" ? cleanup() : cleanup[Symbol.dispose]();
 }
 
 /** The report for work that outlived its owner's deadline. */
