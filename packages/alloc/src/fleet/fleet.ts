@@ -72,7 +72,9 @@ async function startFleet<Template, Details>(
     created: (succeeded) => sizer.noteCreate(succeeded),
     failed: onError,
   });
-  const { servers } = books.collections;
+  const { servers, requests } = books.collections;
+  // On a thread this keeps the requests at hand, which saves each allocation a round trip.
+  await ctx.view(requests);
   ctx.gauge("servers", name, () => roster.counts());
 
   // Snapshots are handled in the order of their watches, so the roster is whole before any chore.

@@ -87,16 +87,22 @@ export class Engine {
       throw new LkError("LK_STORE_FAILED", "A commit arrived after its writer had given it up.");
     }
     this.#compact(now);
-    let { head } = this.#tables.bounds();
+    const { head: before } = this.#tables.bounds();
+    const entries: LogEntry[] = [];
+    let head = before;
     // One at a time, so that each is judged against the writes of those before it.
     const verdicts = proposals.map((proposal) => {
       const verdict = this.#judge(proposal, now);
-      if (verdict === "committed") head = this.#apply(proposal.writes, head);
+      if (verdict === "committed") head = this.#apply(proposal.writes, head, entries);
       return verdict;
     });
     this.#tables.setHead(head);
     this.#tables.setWriter(writer, { sequence, verdicts, at: now });
-    return { verdicts, page: this.tail(after) };
+    // A writer that was up to date lacks just these, so they need not be read back.
+    return {
+      verdicts,
+      page: after === before ? { head, through: head, entries } : this.tail(after),
+    };
   }
 
   lease(request: LeaseRequest, now: number): LeaseReply {
@@ -134,12 +140,14 @@ export class Engine {
   }
 
   /** Gives the new head, which moves only if something changed. */
-  #apply(writes: readonly Write[], head: number): number {
+  #apply(writes: readonly Write[], head: number, written: LogEntry[] = []): number {
     let revision = head;
     for (const { collection, key, json } of writes) {
       if (json === null && this.#tables.version(collection, key) === 0) continue;
       revision = head + 1;
-      this.#tables.write({ revision, collection, key, json });
+      const entry = { revision, collection, key, json };
+      this.#tables.write(entry);
+      written.push(entry);
     }
     return revision;
   }
