@@ -13,7 +13,7 @@ export interface PostgresClient {
 /** The part of a `pg` pool that lk uses. */
 export interface PostgresPool<Client extends PostgresClient = PostgresClient> {
   connect(): Promise<Client>;
-  // The second is there only so that the type of the client is inferred from the first.
+  // lk calls this one. The first is where the type of the client is inferred from.
   connect(callback: never): void;
 }
 

@@ -19,13 +19,19 @@ export class Session<Client extends PostgresClient = PostgresClient> implements 
     pool: PostgresPool<Client>,
     timeoutMs: number,
   ): Promise<Session<Client>> {
-    const connecting = pool.connect();
+    const opening = new Promise<Session<Client>>((resolve, reject) => {
+      // By callback, so that the session is listening at once. The packet that completes a
+      // connection can also end it, and that error is emitted before any promise is heard of.
+      const opened = (error: Error | undefined, client: Client): void =>
+        error ? reject(error) : resolve(new Session(client, timeoutMs));
+      pool.connect(opened as never);
+    });
     const giveBack = (): void =>
-      void connecting.then(
-        (late) => late.release(),
+      void opening.then(
+        (late) => late[Symbol.dispose](),
         () => {},
       );
-    return new Session(await within(timeoutMs, connecting, giveBack), timeoutMs);
+    return await within(timeoutMs, opening, giveBack);
   }
 
   private constructor(client: Client, timeoutMs: number) {
