@@ -43,6 +43,7 @@ test("the status shows who leads, and each actor's thread, backlog, restarts and
     actors: [],
   });
   await ref.ask.release();
+  await ref.ask.echo(0);
 });
 
 test("a thread that is stuck does not hold up the status", async () => {
