@@ -18,7 +18,8 @@ export interface WorkContext extends Scope {
 /** Refuses to start, on every replica at once, what must run on one. */
 export function requireLeader(ctx: WorkContext, what: string): void {
   if (ctx.term !== undefined) return;
-  const message = `${what} must run on one replica only. Give the supervisor of "${ctx.path}" a \`leader\`.`;
+  const remedy = `Give the supervisor of "${ctx.path}" a \`leader\`.`;
+  const message = `${what} must run on one replica only. ${remedy}`;
   throw new LkError("LK_LEADER_REQUIRED", message);
 }
 

@@ -70,7 +70,8 @@ export class HostWorker {
       heard = beats;
       this.#disarm = systemClock.setTimer(timeoutMs / CHECKS_PER_TIMEOUT, check);
       if (silent < CHECKS_PER_TIMEOUT) return;
-      const message = `It did not yield for ${timeoutMs} ms. Break up the work, or raise \`hangTimeoutMs\`.`;
+      const remedy = "Break up the work, or raise `hangTimeoutMs`.";
+      const message = `It did not yield for ${timeoutMs} ms. ${remedy}`;
       onDeath(new LkError("LK_THREAD_HUNG", message));
     };
     check();

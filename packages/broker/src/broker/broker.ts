@@ -25,7 +25,8 @@ export class Broker<Payload = unknown> {
    */
   enable(scope: Scope): void {
     if (this.#live !== undefined) {
-      const message = `The broker is enabled for "${this.#live.scope.path}". Close that scope first.`;
+      const { path } = this.#live.scope;
+      const message = `The broker is enabled for "${path}". Close that scope first.`;
       throw new LkError("LK_BROKER_ENABLED", message);
     }
     // A scope of its own, whose timers are not an actor's turns: a turn may be waiting to dequeue.
