@@ -86,7 +86,7 @@ describe.skipIf(!postgresUrl)("leadership on PostgreSQL", () => {
     await expect.poll(() => b.supervisor.term).toBeGreaterThan(oldTerm);
     const run = runs.at(-1) as Run;
     await run.write();
-    const pool = new pg.Pool({ connectionString: url });
+    const pool = new pg.Pool({ connectionString: url }).on("error", () => {});
     onTestFinished(() => pool.end());
     const update = `UPDATE ${schema}.owner SET name = 'b'`;
     const needsRow = expected.paused === "LK_TIMEOUT";

@@ -57,7 +57,7 @@ describe.skipIf(!postgresUrl)("PostgreSQL's schema and pools", () => {
 
   test("renewals go on while the user's pool is exhausted, and lk never ends it", async () => {
     const url = newPostgresUrl();
-    const pool = new pg.Pool({ connectionString: url, max: 1 });
+    const pool = new pg.Pool({ connectionString: url, max: 1 }).on("error", () => {});
     onTestFinished(() => pool.end());
     const store = await open(url, { postgres: { pool } });
     await store.leases.acquire("job", { holder: "a", ttlMs: 600_000 });
@@ -140,7 +140,10 @@ describe.skipIf(lacks("initdb"))("a PostgreSQL of its own", () => {
     );
     expect(results.filter(({ won }) => won)).toHaveLength(1);
 
-    const [pool, fence] = [new pg.Pool({ connectionString: url }), { lease: "job", term: 1 }];
+    const [pool, fence] = [
+      new pg.Pool({ connectionString: url }).on("error", () => {}),
+      { lease: "job", term: 1 },
+    ];
     onTestFinished(() => pool.end());
     const create = (table: string) =>
       fencedSql(pool, fence, (tx) => tx.query(`CREATE TABLE ${table} ()`), { schema: "pooled" });
@@ -169,7 +172,7 @@ describe.skipIf(lacks("initdb"))("a PostgreSQL of its own", () => {
     await expect(openStore(url, { postgres: { ssl: true } })).rejects.toThrow(/self.signed/);
 
     const ssl = { ca: readFileSync(cert) };
-    const pool = new pg.Pool({ connectionString: url, ssl });
+    const pool = new pg.Pool({ connectionString: url, ssl }).on("error", () => {});
     onTestFinished(() => pool.end());
     const stores = [
       await open(verified),
@@ -197,7 +200,10 @@ describe.skipIf(lacks("initdb"))("a PostgreSQL of its own", () => {
     const [{ host, port }, user] = [new URL(server.url), "postgres://app:hunter2%2F%40"];
     const url = `${user}@${host}/postgres?schema=app`;
     const settings = { host: "127.0.0.1", port: Number(port), database: "postgres" };
-    const pool = new pg.Pool({ ...settings, user: "app", password: "hunter2/@" });
+    const pool = new pg.Pool({ ...settings, user: "app", password: "hunter2/@" }).on(
+      "error",
+      () => {},
+    );
     onTestFinished(() => pool.end());
     for (const [n, store] of [await open(url), await open(url, { postgres: { pool } })].entries()) {
       const result = await store.leases.acquire(`job ${n}`, { holder: "a", ttlMs: 1_000 });
