@@ -45,7 +45,8 @@ export interface Listenable {
   off<N extends Name>(name: N, listener: Listener<N>): this;
 }
 
-const NAMES: readonly Name[] = [
+/** Every kind of event. */
+export const EVENT_NAMES: readonly Name[] = [
   "started",
   "restarted",
   "stopped",
@@ -72,7 +73,7 @@ export class Events {
   }
 
   listen(how: "on" | "once" | "off", name: Name, listener: (event: never) => unknown): void {
-    checkChoice("The event", name, NAMES);
+    checkChoice("The event", name, EVENT_NAMES);
     checkFunction("listener", listener);
     const failed = (error: unknown): void => this.#scope.fail(error);
     // eventemitter3 lets a listener's error reach the emitter, and skips the listeners after it.

@@ -1,9 +1,7 @@
-import { randomBytes } from "node:crypto";
-import { hostname } from "node:os";
 import type { Store } from "@lk/store";
 import { type Batch, core, type StoreCore } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { deepFreeze, type Feed, type FeedReader } from "@lk/watch/internal";
+import { deepFreeze, type Feed, type FeedReader, identityOf } from "@lk/watch/internal";
 import { actorStopped, type Call } from "./calls/call.js";
 import { Caller, type Exchange } from "./calls/caller.js";
 import { pack, unpack } from "./calls/packing.js";
@@ -38,8 +36,7 @@ export class Runtime implements Surroundings, Exchange {
   readonly router = new Router();
   /** Events that are packed, for the threads to read. */
   readonly outbound = new TopicLogs();
-  // Not from the injected source: each start of a process is a new candidate, whatever its seed.
-  readonly id = randomBytes(5).toString("hex");
+  readonly id: string;
   readonly #topics = new TopicLogs();
   readonly store: Store | undefined;
   /** The owner of each actor that another has spawned. */
@@ -62,6 +59,7 @@ export class Runtime implements Surroundings, Exchange {
 
   constructor(scope: Scope, { store, threads, threadLimits }: Settings) {
     this.scope = scope;
+    this.id = identityOf(scope.clock).uuid().slice(-10);
     this.trees = scope.child("supervisors");
     this.threads = threads;
     this.threadLimits = threadLimits;
@@ -78,7 +76,7 @@ export class Runtime implements Surroundings, Exchange {
 
   /** What a lease shows as its holder. */
   candidateName(): string {
-    return `${hostname()}/${process.pid}/${this.newId()}`;
+    return `${identityOf(this.scope.clock).name()}/${this.newId()}`;
   }
 
   requireStore(): Store {

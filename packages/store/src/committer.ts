@@ -1,6 +1,13 @@
-import { randomUUID } from "node:crypto";
 import { LkError } from "@lk/watch";
-import { type Deferred, deferred, Fifo, hasCode, messageOf, Scheduler } from "@lk/watch/internal";
+import {
+  type Deferred,
+  deferred,
+  Fifo,
+  hasCode,
+  identityOf,
+  messageOf,
+  Scheduler,
+} from "@lk/watch/internal";
 import type { CommitReply, Fence, Proposal, Verdict } from "./backends/backend.js";
 import { recordId } from "./collection.js";
 import { type Connection, storeClosed } from "./connection.js";
@@ -24,8 +31,7 @@ export class Committer {
   readonly #connection: Connection;
   readonly #replica: Replica;
   readonly #tail: Tail;
-  // Not from the injected source: two stores with one seed must not pass for one writer.
-  readonly #writer = randomUUID();
+  readonly #writer: string;
   readonly #queue = new Fifo<Queued>();
   #queuedCharacters = 0;
   #sequence = 0;
@@ -35,6 +41,7 @@ export class Committer {
     this.#connection = connection;
     this.#replica = replica;
     this.#tail = tail;
+    this.#writer = identityOf(connection.scope.clock).uuid();
   }
 
   /** Resolves when nothing is queued or under way. */

@@ -1,10 +1,7 @@
 import { LkError } from "@lk/watch";
-import type { Backend } from "./backends/backend.js";
+import { type BackendCall, intercept } from "./backends/intercept.js";
 import { openThrough, type StoreOptions } from "./open.js";
 import type { Store } from "./store.js";
-
-/** The calls that a store makes to its backend, and the "hint" of news that comes the other way. */
-export type BackendCall = "commit" | "lease" | "tail" | "snapshot" | "hint";
 
 /**
  * - "refuse": the call fails at once and does nothing.
@@ -36,17 +33,7 @@ export class FaultyLink {
 
   /** As `openStore`, with the backend behind this link. */
   open(url: string, options: StoreOptions = {}): Promise<Store> {
-    const wrap = (backend: Backend): Backend => ({
-      snapshot: () => this.#pass("snapshot", () => backend.snapshot()),
-      tail: (after) => this.#pass("tail", () => backend.tail(after)),
-      commit: (request) => this.#pass("commit", () => backend.commit(request)),
-      lease: (request) => this.#pass("lease", () => backend.lease(request)),
-      restore: (request) => this.#pass("commit", () => backend.restore(request)),
-      listen: (onHead) =>
-        backend.listen((head) => void this.#pass("hint", async () => head).then(onHead, () => {})),
-      close: () => backend.close(),
-    });
-    return openThrough(wrap, url, options);
+    return openThrough((backend) => intercept(backend, this.#pass.bind(this)), url, options);
   }
 
   /** Gives the fault to these kinds of call, or to all, from the next call on. */

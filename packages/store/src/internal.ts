@@ -1,8 +1,10 @@
 // Shared by lk's own packages, which are released together. Not part of the public API.
-export type { Proposal } from "./backends/backend.js";
+export type { Backend, Proposal, Verdict } from "./backends/backend.js";
+export { type BackendCall, intercept } from "./backends/intercept.js";
 export { namesOf } from "./collection.js";
 export { fenced } from "./committer.js";
 export { checkKey, encodeValue, tooLarge } from "./encoding.js";
+export { openThrough } from "./open.js";
 export { Records, type Session } from "./records.js";
 export { Replica } from "./replica/replica.js";
 export { type Batch, Subscription } from "./replica/subscription.js";

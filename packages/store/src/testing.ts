@@ -1,1 +1,2 @@
-export { type BackendCall, FaultyLink, type LinkFault } from "./faulty-link.js";
+export type { BackendCall } from "./backends/intercept.js";
+export { FaultyLink, type LinkFault } from "./faulty-link.js";

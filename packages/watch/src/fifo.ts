@@ -30,9 +30,14 @@ export class Fifo<T> {
     return item;
   }
 
+  /** Oldest first. */
+  toArray(): T[] {
+    return this.#items.slice(this.#head, this.#tail) as T[];
+  }
+
   /** Removes everything and returns it, oldest first. */
   drain(): T[] {
-    const items = this.#items.slice(this.#head, this.#tail) as T[];
+    const items = this.toArray();
     this.#items = [];
     this.#head = this.#tail = 0;
     return items;

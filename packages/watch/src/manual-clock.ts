@@ -24,6 +24,11 @@ export class ManualClock implements Clock {
     return this.#moments.reduce((sum, { timers }) => sum + timers.size, 0);
   }
 
+  /** How long it is until the next timer is due. `Infinity` if there is none. */
+  get untilNextMs(): number {
+    return Math.max(0, (this.#moments.at(-1)?.dueAt ?? Infinity) - this.#elapsedMs);
+  }
+
   now(): number {
     return this.#startedAt + this.#elapsedMs;
   }

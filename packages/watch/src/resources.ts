@@ -1,3 +1,4 @@
+import { type Channel, channel } from "node:diagnostics_channel";
 import { LkError, messageOf } from "./errors.js";
 import type { Patience } from "./patience.js";
 import { isThenable } from "./promises.js";
@@ -10,6 +11,9 @@ export interface Owned {
   /** Drops the cleanup without running it, for a resource that ended by itself. Repeatable. */
   forget(): void;
 }
+
+/** Hears `{ scope, resource }` for each that a scope takes on, which is how leaks are traced. */
+export const resourceMade: Channel = channel("lk:resource");
 
 /** A link in a scope's list, which is what makes adding and forgetting O(1). */
 export class Resource implements Owned {
@@ -26,6 +30,10 @@ export class Resource implements Owned {
     this.older = list.newest;
     if (this.older !== undefined) this.older.newer = this;
     list.newest = this;
+  }
+
+  get live(): boolean {
+    return this.#list !== undefined;
   }
 
   forget(): void {

@@ -4,7 +4,7 @@ import { type Clock, systemClock } from "./clock.js";
 import { LkError } from "./errors.js";
 import { Patience } from "./patience.js";
 import { deferred } from "./promises.js";
-import { type Cleanup, type Owned, Resource, ResourceList } from "./resources.js";
+import { type Cleanup, type Owned, Resource, ResourceList, resourceMade } from "./resources.js";
 import { ScopeTimer, type Timer } from "./timer.js";
 
 /** A scope's settings. A child inherits those that it does not set. */
@@ -94,10 +94,14 @@ export class Scope implements AsyncDisposable {
    */
   defer(cleanup: Cleanup, kind = "cleanup"): Owned {
     if (!isCleanup(cleanup)) throw invalid("cleanup", "a function or a disposable", cleanup);
-    if (!this.closed) return new Resource(this.#resources, kind, cleanup);
-    const remedy = "Check `closed` after an await.";
-    const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
-    throw new LkError("LK_SCOPE_CLOSED", message);
+    if (this.closed) {
+      const remedy = "Check `closed` after an await.";
+      const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
+      throw new LkError("LK_SCOPE_CLOSED", message);
+    }
+    const resource = new Resource(this.#resources, kind, cleanup);
+    if (resourceMade.hasSubscribers) resourceMade.publish({ scope: this, resource });
+    return resource;
   }
 
   /** Calls `work` once after `ms`, unless cancelled or closed first. A failure goes to `fail`. */

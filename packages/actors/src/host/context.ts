@@ -42,6 +42,11 @@ export class Context extends Scope implements ActorContext {
     return this.name;
   }
 
+  /** True once its cleanups have run, or been abandoned. */
+  get exited(): boolean {
+    return this.#cell.exited;
+  }
+
   get store(): Records {
     return (this.#store ??= new Records(sessionOf(this.#cell), this.clock));
   }

@@ -112,7 +112,9 @@ export class TreeRun implements Run {
     const { pool, runtime } = this.tree;
     this.gate.shut();
     const killInMs = this.stopTimeoutMs + KILL_GRACE_MS;
-    this.#disarmKill = systemClock.setTimer(killInMs, () => this.killOverstayers());
+    // Threads run in real time. With none, a real timer would only outlive a simulated crash.
+    const clock = pool.threads.length > 0 ? systemClock : runtime.scope.clock;
+    this.#disarmKill = clock.setTimer(killInMs, () => this.killOverstayers());
     for (const thread of pool.threads) thread.endRun(this);
     runtime.host.endRun(this.gate.state.id);
   }

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { Collection, Records, Transaction } from "@lk/store";
 import { checkKey, encodeValue, tooLarge } from "@lk/store/internal";
 import type { Clock } from "@lk/watch";
+import { identityOf } from "@lk/watch/internal";
 import { checkJob, type Job } from "../broker/job.js";
 import { type JobRecord, MAX_PAYLOAD_BYTES } from "./records.js";
 
@@ -33,9 +33,10 @@ const positions = new WeakMap<Transaction, number>();
 /** Checks a job and copies its payload. */
 export function prepare<Payload>(
   queue: string,
-  { id = randomUUID(), key, priority = 0, delayMs, at, payload }: JobOptions & { payload: Payload },
+  job: JobOptions & { payload: Payload },
   clock: Clock,
 ): Prepared<Payload> {
+  const { id = identityOf(clock).uuid(), key, priority = 0, delayMs, at, payload } = job;
   checkJob({ id, queue, key, priority, delayMs, at });
   for (const name of [id, key ?? id]) checkKey(name);
   // Inside an object, where a payload that is undefined is left out rather than refused.

@@ -1,0 +1,69 @@
+import type { Backend, Proposal, Verdict } from "@lk/store/internal";
+import type { Clock } from "@lk/watch";
+import { Fifo, messageOf } from "@lk/watch/internal";
+import { EVENT_NAMES, type Listenable } from "../events.js";
+
+const MOST_EVENTS = 100_000;
+const WRITES_SHOWN = 4;
+
+/** Something that happened in a simulation. */
+export interface HistoryEvent {
+  /** Virtual time since the start. */
+  readonly atMs: number;
+  /** The node's name, or "test". */
+  readonly node: string;
+  readonly what: string;
+}
+
+/** The latest events of a cluster: faults, lifecycle events, commits and the test's own notes. */
+export class History {
+  readonly #clock: Clock;
+  readonly #events = new Fifo<HistoryEvent>();
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Oldest first. */
+  list(): HistoryEvent[] {
+    return this.#events.toArray();
+  }
+
+  add(node: string, what: string): void {
+    if (this.#events.size === MOST_EVENTS) this.#events.shift();
+    this.#events.push({ atMs: this.#clock.monotonic(), node, what });
+  }
+
+  /** Records a system's lifecycle events. */
+  listen(node: string, system: Listenable): void {
+    for (const name of EVENT_NAMES) {
+      system.on(name, (event) => {
+        const term = "term" in event && event.term !== undefined ? ` in term ${event.term}` : "";
+        const why = "reason" in event ? event.reason : "cause" in event ? event.cause : undefined;
+        this.add(node, `${name} ${event.path}${term}${why ? `: ${messageOf(why)}` : ""}`);
+      });
+    }
+  }
+
+  /** The backend, with each commit recorded at the moment that it is judged. */
+  tap(node: string, backend: Backend): Backend {
+    const commit: Backend["commit"] = async (request) => {
+      const reply = await backend.commit(request);
+      request.proposals.forEach((proposal, index) => {
+        // Shards' signs of life would crowd out all else.
+        if (proposal.writes.every(({ collection }) => collection === "lk.members")) return;
+        this.add(node, describeCommit(proposal, reply.verdicts[index]));
+      });
+      return reply;
+    };
+    return { ...backend, commit };
+  }
+}
+
+function describeCommit({ writes }: Proposal, verdict: Verdict | undefined): string {
+  const shown = writes
+    .slice(0, WRITES_SHOWN)
+    .map(({ collection, key, json }) => `${json === null ? "delete" : "put"} ${collection}/${key}`);
+  if (writes.length > WRITES_SHOWN) shown.push(`${writes.length - WRITES_SHOWN} more`);
+  return `${typeof verdict === "string" ? verdict : "conflict"}: ${shown.join(", ")}`;
+}

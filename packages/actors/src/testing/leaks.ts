@@ -1,0 +1,128 @@
+import { createHook } from "node:async_hooks";
+import type { Scope } from "@lk/watch";
+import { type Resource, resourceMade } from "@lk/watch/internal";
+import { activities } from "../calls/activity.js";
+import { Context } from "../host/context.js";
+import { Process } from "./process.js";
+
+/** What Node calls the things of its own that an actor may forget to end. */
+const NODE_KINDS = new Map([
+  ["Timeout", "real timer"],
+  ["TCPSERVERWRAP", "server"],
+  ["TCPWRAP", "socket"],
+  ["UDPWRAP", "socket"],
+  ["PROCESSWRAP", "child process"],
+  ["FSEVENTWRAP", "file watcher"],
+  ["WORKER", "worker"],
+]);
+/** The paths of the runtime's scopes, whose work an actor may set off and need not wait for. */
+const RUNTIME_SCOPE = /^(store|system)(\/|$)/;
+/** The frames of a stack that are Node's, or of lk's built packages. */
+const OWN_FRAME = /[( ]node:|<anonymous>\)|[\\/](actors|watch|store|broker)[\\/]dist[\\/]/;
+const FRAMES = 16;
+
+interface Made {
+  readonly kind: string;
+  readonly process: Process;
+  readonly owner: Scope | undefined;
+  /** The actor whose code made it. */
+  readonly maker: Context | undefined;
+  readonly origin: Error | undefined;
+  readonly resource: Pick<Resource, "live">;
+}
+
+/** Notes what the processes of one cluster make, to find what outlives its actor or its process. */
+export class Leaks implements Disposable {
+  readonly #tracing: boolean;
+  /** The name of each one's node. */
+  readonly #processes = new Map<Process, string>();
+  #made: Made[] = [];
+  #pruneAt = 1_000;
+  readonly #real = new Map<number, { live: boolean }>();
+  readonly #hook = createHook({
+    init: (id, type) => {
+      const kind = NODE_KINDS.get(type);
+      const resource = { live: true };
+      if (kind !== undefined && this.#note(kind, undefined, resource)) this.#real.set(id, resource);
+    },
+    destroy: (id) => {
+      const resource = this.#real.get(id);
+      if (resource !== undefined && this.#real.delete(id)) resource.live = false;
+    },
+  });
+
+  /** Without `tracing` it knows no origins, and sees nothing of Node's own. */
+  constructor(tracing: boolean) {
+    this.#tracing = tracing;
+    resourceMade.subscribe(this.#onResource);
+    if (tracing) this.#hook.enable();
+  }
+
+  follow(process: Process, node: string): void {
+    this.#processes.set(process, node);
+  }
+
+  /** The present stack, if it is tracing. */
+  readonly origin = (): Error | undefined => {
+    if (!this.#tracing) return undefined;
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = FRAMES;
+    const origin = new Error();
+    Error.stackTraceLimit = stackTraceLimit;
+    return origin;
+  };
+
+  /** A line for each thing that is left over. A crash takes its process's leaks with it. */
+  list(): string[] {
+    const leaked = this.#made.filter(isLeaked).map(({ kind, process, owner, maker, origin }) => {
+      const term = maker?.term === undefined ? "" : ` in term ${maker.term}`;
+      const by = maker === undefined ? "" : ` by "${maker.path}"${term}`;
+      const of = owner === undefined ? "" : ` of "${owner.path}"`;
+      return `${kind}${of} on node ${this.#processes.get(process)}, made${by} ${siteOf(origin)}`;
+    });
+    // Only then, because a scope's timer would be listed again as its clock's.
+    if (leaked.length > 0) return leaked;
+    return Array.from(this.#processes)
+      .filter(([{ state }]) => state === "stopped")
+      .flatMap(([{ timers }, node]) =>
+        Array.from(timers.values(), (at) => `clock timer on node ${node}, made ${siteOf(at)}`),
+      );
+  }
+
+  [Symbol.dispose](): void {
+    resourceMade.unsubscribe(this.#onResource);
+    this.#hook.disable();
+  }
+
+  readonly #onResource = (message: unknown): void => {
+    const { scope, resource } = message as { scope: Scope; resource: Resource };
+    this.#note(resource.kind, scope, resource);
+  };
+
+  #note(kind: string, owner: Scope | undefined, resource: Made["resource"]): boolean {
+    const running = activities.getStore()?.scope;
+    const process = owner?.clock instanceof Process ? owner.clock : running?.clock;
+    if (!(process instanceof Process) || !this.#processes.has(process)) return false;
+    const maker = running instanceof Context ? running : undefined;
+    this.#made.push({ kind, process, owner, maker, resource, origin: this.origin() });
+    if (this.#made.length < this.#pruneAt) return true;
+    this.#made = this.#made.filter((it) => it.resource.live && it.process.state !== "crashed");
+    this.#pruneAt = 2 * this.#made.length + 1_000;
+    return true;
+  }
+}
+
+function isLeaked({ resource, process, owner, maker }: Made): boolean {
+  if (!resource.live || process.state === "crashed") return false;
+  if (process.state === "stopped") return true;
+  return maker?.exited === true && !RUNTIME_SCOPE.test(owner?.path ?? "");
+}
+
+/** The innermost frame of the user's or, if there is none, the innermost of lk's. */
+function siteOf(origin: Error | undefined): string {
+  const frames = (origin?.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line));
+  const site =
+    frames.find((frame) => !OWN_FRAME.test(frame)) ??
+    frames.find((frame) => !/[( ]node:|[\\/](testing|watch)[\\/]/.test(frame));
+  return site?.trim() ?? "somewhere (turn `traceLeaks` on to see)";
+}
