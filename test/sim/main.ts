@@ -1,0 +1,72 @@
+import { parseArgs } from "node:util";
+import { FAULTS } from "./faults.ts";
+import { runSeed } from "./trial.ts";
+
+const USAGE = `Usage: pnpm sim [--seeds N] [--seed S]
+
+Runs lk's own workloads on simulated clusters, under random faults, and checks its promises.
+
+  --seeds N   How many seeds to run. Default 200, or 1 if --seed is given.
+  --seed S    The first seed. Default 1. A single seed prints its whole history.`;
+const PROGRESS_EVERY_MS = 10_000;
+
+function wholeNumber(flag: string, text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new Error(`${flag} takes a whole number from 1 up, and was given "${text}".`);
+}
+
+function readFlags(): { first: number; seeds: number } {
+  try {
+    const { values } = parseArgs({
+      options: { seeds: { type: "string" }, seed: { type: "string" }, help: { type: "boolean" } },
+    });
+    const { seed, seeds = seed === undefined ? "200" : "1", help } = values;
+    if (!help)
+      return { first: wholeNumber("--seed", seed ?? "1"), seeds: wholeNumber("--seeds", seeds) };
+    console.log(USAGE);
+    return process.exit(0);
+  } catch (error) {
+    console.error(`${(error as Error).message}\n\n${USAGE}`);
+    return process.exit(2);
+  }
+}
+
+const { first, seeds } = readFlags();
+const totals = new Map<string, number>();
+const failed: number[] = [];
+const startedAt = performance.now();
+let [seed, shownAt] = [first, startedAt];
+process.on("uncaughtExceptionMonitor", () => console.error(`Seed ${seed} ended the process.`));
+
+for (; seed < first + seeds && failed.length < 5; seed++) {
+  try {
+    const { counts, history } = await runSeed(seed);
+    for (const [what, times] of counts) totals.set(what, (totals.get(what) ?? 0) + times);
+    for (const { atMs, node, what } of seeds === 1 ? history : []) console.log(atMs, node, what);
+  } catch (error) {
+    failed.push(seed);
+    // Again, now noting where each resource is made, which is too slow to do for every seed.
+    const traced = await runSeed(seed, true).then(
+      () => error,
+      (again: unknown) => again,
+    );
+    console.error(`\nSeed ${seed}: ${(traced as Error).message}\n`);
+  }
+  if (performance.now() - shownAt < PROGRESS_EVERY_MS) continue;
+  shownAt = performance.now();
+  console.log(`${seed - first + 1} of ${seeds} seeds`);
+}
+
+for (const [title, areFaults] of [
+  ["Faults", true],
+  ["Work", false],
+] as const) {
+  console.log(`\n${title}`);
+  for (const what of [...totals.keys()].filter((it) => it in FAULTS === areFaults).sort()) {
+    console.log(`${totals.get(what)?.toLocaleString("en").padStart(12)}  ${what}`);
+  }
+}
+const seconds = Math.round((performance.now() - startedAt) / 1_000);
+const verdict = failed.length === 0 ? "no violation" : `violations in ${failed.join(", ")}`;
+console.log(`\n${(seed - first).toLocaleString("en")} seeds in ${seconds} s: ${verdict}.`);
+process.exitCode = failed.length === 0 ? 0 : 1;
