@@ -5,6 +5,7 @@ import { runSeed } from "./trial.ts";
 const USAGE = `Usage: pnpm sim [--seeds N] [--seed S]
 
 Runs lk's own workloads on simulated clusters, under random faults, and checks its promises.
+It stops at the first violation.
 
   --seeds N   How many seeds to run. Default 200, or 1 if --seed is given.
   --seed S    The first seed. Default 1. A single seed prints its whole history.`;
@@ -33,18 +34,17 @@ function readFlags(): { first: number; seeds: number } {
 
 const { first, seeds } = readFlags();
 const totals = new Map<string, number>();
-const failed: number[] = [];
 const startedAt = performance.now();
-let [seed, shownAt] = [first, startedAt];
+let [seed, shownAt, failed] = [first, startedAt, false];
 process.on("uncaughtExceptionMonitor", () => console.error(`Seed ${seed} ended the process.`));
 
-for (; seed < first + seeds && failed.length < 5; seed++) {
+for (; seed < first + seeds && !failed; seed++) {
   try {
     const { counts, history } = await runSeed(seed);
     for (const [what, times] of counts) totals.set(what, (totals.get(what) ?? 0) + times);
     for (const { atMs, node, what } of seeds === 1 ? history : []) console.log(atMs, node, what);
   } catch (error) {
-    failed.push(seed);
+    failed = true;
     // Again, now noting where each resource is made, which is too slow to do for every seed.
     const traced = await runSeed(seed, true).then(
       () => error,
@@ -67,6 +67,6 @@ for (const [title, areFaults] of [
   }
 }
 const seconds = Math.round((performance.now() - startedAt) / 1_000);
-const verdict = failed.length === 0 ? "no violation" : `violations in ${failed.join(", ")}`;
+const verdict = failed ? `a violation. Replay it with pnpm sim --seed ${seed - 1}` : "no violation";
 console.log(`\n${(seed - first).toLocaleString("en")} seeds in ${seconds} s: ${verdict}.`);
-process.exitCode = failed.length === 0 ? 0 : 1;
+process.exitCode = failed ? 1 : 0;

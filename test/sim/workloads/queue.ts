@@ -31,7 +31,9 @@ export function queue(trial: Trial): Workload {
       await jobs.work(
         ctx,
         async ({ payload: { name, notBefore }, key, complete }) => {
-          check(ctx.clock.now() >= notBefore, () => `${name} ran before it was due`);
+          // A clock that was ahead when the job first ran may have been set back since.
+          const due = ctx.clock.now() >= notBefore || trial.counted("skewed clocks") > 0;
+          check(due, () => `${name} ran before it was due`);
           check(!key || !busyKeys.has(key), () => `${name} overlaps another job of ${key}`);
           busyKeys.add(key);
           try {

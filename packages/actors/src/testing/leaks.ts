@@ -17,8 +17,10 @@ const NODE_KINDS = new Map([
 ]);
 /** The paths of the runtime's scopes, whose work an actor may set off and need not wait for. */
 const RUNTIME_SCOPE = /^(store|system)(\/|$)/;
-/** The frames of a stack that are Node's, or of lk's built packages. */
-const OWN_FRAME = /[( ]node:|<anonymous>\)|[\\/](actors|watch|store|broker)[\\/]dist[\\/]/;
+const NODE_FRAME = /[( ]node:|<anonymous>\)/;
+const LK_FRAME = /(@lk|packages)[\\/](actors|watch|store|broker)[\\/](dist|src)[\\/]/;
+/** The frames that every origin has on top. */
+const TRACING_FRAME = /[\\/](actors.\w+.testing|watch.(dist|src))[\\/]/;
 const FRAMES = 16;
 
 interface Made {
@@ -120,9 +122,10 @@ function isLeaked({ resource, process, owner, maker }: Made): boolean {
 
 /** The innermost frame of the user's or, if there is none, the innermost of lk's. */
 function siteOf(origin: Error | undefined): string {
-  const frames = (origin?.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line));
+  const lines = origin?.stack?.split("\n") ?? [];
+  const frames = lines.filter((line) => /^\s+at /.test(line) && !NODE_FRAME.test(line));
   const site =
-    frames.find((frame) => !OWN_FRAME.test(frame)) ??
-    frames.find((frame) => !/[( ]node:|[\\/](testing|watch)[\\/]/.test(frame));
+    frames.find((frame) => !LK_FRAME.test(frame)) ??
+    frames.find((frame) => !TRACING_FRAME.test(frame));
   return site?.trim() ?? "somewhere (turn `traceLeaks` on to see)";
 }
