@@ -12,8 +12,11 @@ interface Link {
   delayed?: Buffer[];
 }
 
-/** A TCP proxy on loopback, in front of the PostgreSQL at `target`. It ends with the test. */
-export async function startProxy(target: string) {
+/**
+ * A TCP proxy on loopback, in front of the PostgreSQL at `target`. It ends with the test, or when
+ * `own` calls the function that it is given.
+ */
+export async function startProxy(target: string, own: (end: () => void) => void = onTestFinished) {
   const url = new URL(target);
   const upstream = { host: url.hostname, port: Number(url.port || 5432) };
   const links = new Set<Link>();
@@ -55,7 +58,7 @@ export async function startProxy(target: string) {
     for (const socket of [client, server]) socket.on("error", () => {}).on("close", closed);
   }).listen(0, "127.0.0.1");
   await once(listener, "listening");
-  onTestFinished(() => {
+  own(() => {
     listener.close();
     links.forEach(end);
   });

@@ -38,8 +38,7 @@ export async function freePort() {
 }
 
 /** A folder that an unprivileged server may write to. */
-export function serverFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "lk-postgres-"));
+export function serverFolder(folder = mkdtempSync(join(tmpdir(), "lk-postgres-"))) {
   if ("uid" in unprivileged) chownSync(folder, NOBODY, NOBODY);
   return folder;
 }
@@ -66,21 +65,42 @@ export async function untilAnswering(url: string, server: ChildProcess) {
   }
 }
 
+/** An empty folder for the server, more flags for initdb, and settings for every start. */
+interface Setup {
+  readonly folder?: string;
+  readonly initdb?: readonly string[];
+  readonly settings?: readonly string[];
+}
+
 /** A PostgreSQL of our own, on a free loopback port. Undefined if none is installed. */
-export async function startPostgres() {
+export async function startPostgres(setup: Setup = {}) {
   const [initdb, postgres] = [findProgram("initdb"), findProgram("postgres")];
   if (initdb === undefined || postgres === undefined) return undefined;
-  const [folder, port] = [serverFolder(), await freePort()];
+  const [folder, port] = [serverFolder(setup.folder), await freePort()];
   const [data, url] = [join(folder, "data"), `postgres://lk@127.0.0.1:${port}/postgres`];
   const options = { ...unprivileged, cwd: folder, stdio: "ignore" } as const;
   execFileSync(
     initdb,
-    ["-D", data, "-U", "lk", "-A", "trust", "-N", "-E", "UTF8", "--locale=C"],
+    [
+      "-D",
+      data,
+      "-U",
+      "lk",
+      "-A",
+      "trust",
+      "-N",
+      "-E",
+      "UTF8",
+      "--locale=C",
+      ...(setup.initdb ?? []),
+    ],
     options,
   );
   let server: ChildProcess | undefined;
   const start = async (...settings: string[]) => {
-    const flags = ["max_connections=300", ...settings].flatMap((setting) => ["-c", setting]);
+    const flags = ["max_connections=300", ...(setup.settings ?? []), ...settings].flatMap(
+      (setting) => ["-c", setting],
+    );
     server = spawn(
       postgres,
       ["-D", data, "-p", `${port}`, "-h", "127.0.0.1", "-k", "", ...flags],

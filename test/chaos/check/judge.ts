@@ -1,0 +1,37 @@
+import { checkAddresses } from "./addresses.ts";
+import { checkCalls } from "./calls.ts";
+import { checkFences } from "./fences.ts";
+import { checkFleet } from "./fleet.ts";
+import type { History } from "./history.ts";
+import { checkQueue, checkSchedule } from "./jobs.ts";
+import { checkProcesses } from "./processes.ts";
+import { checkSubstance } from "./substance.ts";
+import { checkTerms } from "./terms.ts";
+import { checkTransactions } from "./transactions.ts";
+import { checkWatches } from "./watches.ts";
+
+const CHECKS: Record<string, (history: History) => Iterable<string>> = {
+  processes: checkProcesses,
+  transactions: checkTransactions,
+  watches: checkWatches,
+  fences: checkFences,
+  terms: checkTerms,
+  calls: checkCalls,
+  queue: checkQueue,
+  schedule: checkSchedule,
+  fleet: checkFleet,
+  addresses: checkAddresses,
+  substance: checkSubstance,
+};
+
+export interface Violation {
+  readonly check: string;
+  readonly message: string;
+}
+
+/** All that is wrong with a history. Nothing in this folder imports any of lk. */
+export function judge(history: History): Violation[] {
+  return Object.entries(CHECKS).flatMap(([check, run]) =>
+    Array.from(run(history), (message) => ({ check, message })),
+  );
+}

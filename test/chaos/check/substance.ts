@@ -1,0 +1,50 @@
+import { COLLECTIONS, type Kind } from "../history/events.ts";
+import type { History } from "./history.ts";
+
+const REQUIRED: readonly Kind[] = [
+  "transaction",
+  "transfer",
+  "fenced write",
+  "forwarded call",
+  "shard call",
+  "enqueue",
+  "allocate",
+  "release",
+  "stack",
+];
+/** One of each is required in this time. A healthy run does tens of times as many. */
+const ONE_IN_MS = 15_000;
+
+/** How much there was to check, besides the operations. */
+export function observations(history: History): Record<string, number> {
+  const [elected, censuses] = [history.events("elected"), history.events("census")];
+  const leases = new Set(elected.map(({ lease }) => lease));
+  const leaders = censuses.filter(({ terms }) => terms.some(({ lease }) => leases.has(lease)));
+  return {
+    "watch batches": history.events("batch").length,
+    terms: elected.length,
+    censuses: censuses.length,
+    "censuses that found a term": leaders.length,
+    "completed jobs": history.rows(COLLECTIONS.jobs).size,
+    "schedule ticks": history.rows(COLLECTIONS.ticks).size,
+    "destroyed servers": new Set(history.events("destroyed").map(({ server }) => server)).size,
+  };
+}
+
+/** A run in which next to nothing worked has shown nothing, and must not pass. */
+export function* checkSubstance(history: History): Iterable<string> {
+  const [began, ended] = history.events("phase").map(({ at }) => at);
+  if (began === undefined || ended === undefined)
+    return yield "The faults did not run their course.";
+  const least = Math.max(1, Math.floor((ended - began) / ONE_IN_MS));
+  const counts = { ...observations(history), faults: history.events("fault").length };
+  for (const [name, count] of Object.entries(counts)) {
+    if (count < least) yield `Only ${count} ${name}, where ${least} are required.`;
+  }
+  for (const kind of REQUIRED) {
+    const { length } = history
+      .operations(kind)
+      .filter((it) => it.end === "returned" && it.endedAt <= ended);
+    if (length < least) yield `"${kind}" succeeded ${length} times under faults, not ${least}.`;
+  }
+}

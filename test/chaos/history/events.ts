@@ -1,0 +1,94 @@
+/** One key of a transaction. It is read, and may have the transaction's id appended. */
+export interface Step {
+  readonly key: string;
+  readonly append: boolean;
+}
+
+/** A lease, and one of its terms. */
+export interface TermOf {
+  readonly lease: string;
+  readonly term: number;
+}
+
+/** What clients ask for, and what they get. */
+export interface Operations {
+  /** Gives the list that each step read. */
+  transaction: { input: readonly Step[]; output: readonly (readonly string[])[] };
+  transfer: { input: null; output: null };
+  "fenced write": { input: TermOf; output: null };
+  /** A call gives back its own id. */
+  "local call": { input: null; output: string };
+  "forwarded call": { input: null; output: string };
+  "shard call": { input: { readonly key: string }; output: string };
+  enqueue: { input: null; output: null };
+  /** Gives the server's id. */
+  allocate: { input: { readonly requestId: string }; output: string };
+  release: { input: { readonly server: string }; output: null };
+  scale: { input: null; output: null };
+  /** Gives the address or port of each task and service. */
+  stack: { input: { readonly stack: string }; output: Readonly<Record<string, string>> };
+  ballast: { input: null; output: null };
+}
+
+export type Kind = keyof Operations;
+
+/** An error, as far as it is judged. */
+export interface Failure {
+  readonly code: string | undefined;
+  readonly outcome: string | undefined;
+  readonly message: string;
+}
+
+/** The code of the errors that the workload throws on purpose. */
+export const DELIBERATE = "CHAOS_DELIBERATE";
+export const TICK_MS = 500;
+
+/** The collections that the workload writes and the checker reads. */
+export const COLLECTIONS = { lists: "lists", fenced: "fenced", jobs: "jobs", ticks: "ticks" };
+
+/** One change of a watch. A delete has no balance. */
+export type Seen = readonly [account: string, revision: number, balance: number | null];
+
+/** All that a history can hold, by type. */
+export interface Facts {
+  invoke: { id: string; kind: Kind; input: unknown };
+  return: { id: string; output: unknown };
+  throw: { id: string; failure: Failure };
+  /** A call is unsettled long after its deadline. */
+  overdue: { id: string };
+  /** An actor began a call. */
+  ran: { id: string; shard?: number };
+  batch: { watch: string; revision: number; changes: readonly Seen[] };
+  /** The last fenced write that an actor could read in its init. */
+  inherited: TermOf & { write: string | null };
+  elected: TermOf;
+  deposed: TermOf;
+  /** The terms that owned anything, in a census that began at `since`. */
+  census: { since: number; terms: readonly TermOf[] };
+  destroyed: { server: string };
+  /** An error that lk reported by an event or to `onError`, or that kept a process from starting. */
+  reported: { failure: Failure };
+  /** The rest come from the runner. */
+  fault: { kind: string; target: string; since: number };
+  phase: { name: "faults" | "calm" };
+  exited: { of: number; how: "killed" | "closed" };
+  /** What only the runner can see, such as a process that died or never finished. */
+  broke: { what: string };
+}
+
+export type Fact = { [Type in keyof Facts]: { type: Type } & Readonly<Facts[Type]> }[keyof Facts];
+
+/** `at` is in ms on the machine's monotonic clock. Each start of a process has a new number. */
+export type Event = Fact & {
+  readonly at: number;
+  readonly process: number;
+  readonly thread: number;
+};
+
+/** A record of the database, read with SQL after every process has gone. */
+export interface Row {
+  readonly collection: string;
+  readonly key: string;
+  readonly value: unknown;
+  readonly version: number;
+}

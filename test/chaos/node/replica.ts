@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { child, keyed, type ShardedSupervisor, type System, startSystem } from "@lk/actors";
+import { allocActors } from "@lk/alloc";
+import { openStore, type Store } from "@lk/store";
+import { echo } from "./calls.ts";
+import { scribe } from "./fences.ts";
+import { fleet } from "./fleet.ts";
+import { worker } from "./jobs.ts";
+import { history, report, settings } from "./self.ts";
+import { threadClient } from "./thread-client.ts";
+
+export const SHARDS = 4;
+export const LEASE = "leader";
+
+const leader = { ttlMs: 2_000 };
+const restarts = { maxRestarts: 1_000, backoff: { minMs: 10, maxMs: 200 }, stopTimeoutMs: 1_000 };
+
+export type Replica = Awaited<ReturnType<typeof startReplica>>;
+
+/** A process may start in the middle of a fault. */
+async function insist<T>(start: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await start();
+    } catch (error) {
+      report(error);
+      await sleep(200);
+    }
+  }
+}
+
+function recordEvents(system: System): void {
+  for (const type of ["elected", "deposed"] as const) {
+    system.on(type, ({ path, term }) => history.record({ type, lease: path, term }));
+  }
+  for (const type of ["crashed", "abandoned", "failed", "undelivered"] as const) {
+    system.on(type, ({ cause }) => report(cause));
+  }
+}
+
+/** Opens the store and stands for every lease. */
+export async function startReplica() {
+  // The log is short and the timeout too, so that ordinary faults lead to reloads and to unknown
+  // commits.
+  const options = { timeoutMs: 2_400, idleMs: 1_000, retainRevisions: 200, onError: report };
+  const store: Store = await insist(() => openStore(settings.url, options));
+  const system = await startSystem({ store, threads: 2, onError: report });
+  recordEvents(system);
+  const children = {
+    scribe: child(scribe, { everyMs: 100 }),
+    echo: child(echo),
+    worker: child(worker),
+    fleet: child(fleet, { replicas: 8 }),
+  };
+  const sharded = { scribe: child(scribe, { everyMs: 400 }), echoes: keyed(echo) };
+  const local = { client: child(threadClient) };
+  const [led, shards, everywhere, allocators] = await Promise.all([
+    insist(() => system.supervise({ name: LEASE, leader, ...restarts, children })),
+    insist(
+      (): Promise<ShardedSupervisor<typeof sharded>> =>
+        system.supervise({ name: "shard", shards: SHARDS, leader, ...restarts, children: sharded }),
+    ),
+    insist(() => system.supervise({ name: "everywhere", ...restarts, children: local })),
+    insist(() => system.supervise(allocActors(leader))),
+  ]);
+  return { store, system, led, shards, everywhere, allocators };
+}
