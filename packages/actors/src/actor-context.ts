@@ -58,6 +58,8 @@ export interface ActorContext extends Scope {
    * called between or during turns, so it must only read. If it throws, the actor crashes.
    */
   gauge(name: string, of: string, read: () => Readonly<Record<string, number>>): void;
+  /** Hands the system's `onError` a failure that the actor lives through. `fail` would crash it. */
+  report(error: unknown): void;
   /** As `system.publish`. */
   publish<T>(topic: Topic<T>, event: NoInfer<T>): void;
   /**

@@ -1,7 +1,7 @@
 import type { Store } from "@lk/store";
 import { type Batch, core, type StoreCore } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { deepFreeze, type Feed, type FeedReader, identityOf } from "@lk/watch/internal";
+import { deepFreeze, detached, type Feed, type FeedReader, identityOf } from "@lk/watch/internal";
 import { actorStopped, type Call } from "./calls/call.js";
 import { Caller, type Exchange } from "./calls/caller.js";
 import { pack, unpack } from "./calls/packing.js";
@@ -101,6 +101,10 @@ export class Runtime implements Surroundings, Exchange {
 
   undelivered(path: string, method: string, cause: unknown): void {
     this.events.report("undelivered", { path, method, cause });
+  }
+
+  report(error: unknown): void {
+    detached(() => this.scope.fail(error));
   }
 
   /** Only a thread names an actor by its url alone, and such an actor gets a thread too. */

@@ -8,6 +8,22 @@ import { probe } from "./fixtures/actors.ts";
 import { failureOf, placements, record, testSystem } from "./harness.ts";
 
 describe.each(placements)("$where", ({ threads }) => {
+  test("a report reaches the system's onError, and the actor lives on", async () => {
+    const heard: unknown[] = [];
+    const system = await testSystem({ threads, onError: (error) => heard.push(error) });
+    const ref = await system.spawn(probe);
+    await ref.ask.note("before");
+    await ref.ask.report("slow disk");
+    expect(heard).toMatchObject([{ name: "RangeError", message: "slow disk" }]);
+    expect(await ref.ask.log()).toEqual(["before"]);
+  });
+
+  test("an error of lk's that escapes a method says that the method may have run", async () => {
+    const ref = await (await testSystem({ threads })).spawn(probe);
+    const error = await failureOf(ref.ask.badSleep());
+    expect(error).toMatchObject({ code: "LK_INVALID_ARGUMENT", outcome: "may-have-run" });
+  });
+
   test("values keep what structured clone keeps, and are copied as they are sent", async () => {
     const ref = await (await testSystem({ threads })).spawn(probe);
     expect((await ref.ask.threadId()) > 0).toBe(threads > 0);

@@ -11,6 +11,7 @@ export interface WorkContext extends Scope {
   readonly store: Records;
   readonly term: number | undefined;
   owns(key: string): boolean;
+  report(error: unknown): void;
   gauge(name: string, of: string, read: () => Readonly<Record<string, number>>): void;
   watch<C extends Watchable>(collections: C, handler: ChangeHandler<ValueOf<C>>): Promise<unknown>;
 }

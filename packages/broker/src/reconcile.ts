@@ -1,13 +1,6 @@
 import type { Change, ValueOf, Watchable } from "@lk/store";
 import { type Backoff, LkError, type Scope } from "@lk/watch";
-import {
-  backoffMs,
-  checkBackoff,
-  checkFunction,
-  checkMs,
-  messageOf,
-  printFailure,
-} from "@lk/watch/internal";
+import { backoffMs, checkBackoff, checkFunction, checkMs, messageOf } from "@lk/watch/internal";
 import { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
 import { consume, type WorkContext } from "./context.js";
@@ -40,7 +33,7 @@ export interface ReconcileOptions<T = unknown> {
    * The key that a record concerns, such as its owner's, or undefined for none. Default: its own.
    */
   readonly keyOf?: (change: Change<T>) => string | undefined;
-  /** Hears each failure. Left out, the first of a key's failures in a row is printed. */
+  /** Hears each failure. Left out, the system's `onError` hears the first of a key's in a row. */
   readonly onError?: (error: unknown, key: string) => void;
 }
 
@@ -170,6 +163,6 @@ class Loop {
     const message =
       `${this.#scope.path} failed on ${JSON.stringify(key)}, and will try again: ` +
       `${messageOf(cause)}`;
-    printFailure(new LkError("LK_RECONCILE_FAILED", message, { cause }));
+    this.#actor.report(new LkError("LK_RECONCILE_FAILED", message, { cause }));
   }
 }

@@ -240,6 +240,6 @@ function isCleanup(value: unknown): boolean {
 }
 
 /** The last resort for a failure. */
-export function printFailure(error: unknown): void {
+function printFailure(error: unknown): void {
   console.error("lk: nothing was listening for this failure:", error);
 }

@@ -62,16 +62,17 @@ export function fromWire(wire: WireError): unknown {
 }
 
 /**
- * What a caller should get for an error that a method threw. One that the method got from a call of
- * its own may say "never started", which is not true of the method.
+ * What a caller should get for an error that a method threw. One of lk's, which the method got from
+ * a call or a sleep of its own, may say "never started" or nothing, though the method did run.
  */
 export function asThrownByMethod(error: unknown): unknown {
-  if (!(error instanceof LkError) || error.outcome !== "never-started") return error;
+  if (!(error instanceof LkError) || error.outcome === "may-have-run") return error;
   const message = error.message.replace(
     /The call never started\.$/,
     "That inner call never started.",
   );
-  const outer = new LkError(error.code, message, { cause: error, outcome: "may-have-run" });
+  const cause = error.outcome === undefined ? error.cause : error;
+  const outer = new LkError(error.code, message, { ...error, cause, outcome: "may-have-run" });
   return error.stack === undefined ? outer : Object.assign(outer, { stack: error.stack });
 }
 

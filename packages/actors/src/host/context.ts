@@ -133,6 +133,10 @@ export class Context extends Scope implements ActorContext {
     }
   }
 
+  report(error: unknown): void {
+    this.#cell.host.surroundings.report(error);
+  }
+
   publish(topic: Topic, event: unknown): void {
     if (this.#cell.exited || !this.#cell.run.gate.isOpen) throw stopped(this, "publish");
     this.#cell.host.surroundings.publish(checkTopic(topic).name, pack(event));

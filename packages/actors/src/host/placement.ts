@@ -93,6 +93,7 @@ export interface Surroundings {
   /** Unique among all threads of all replicas. */
   readonly id: string;
   load(code: Code): Actor | Promise<Actor>;
+  report(error: unknown): void;
   publish(name: string, packed: unknown): void;
   holdStore(collections: readonly string[]): StoreHold;
   watchStore(reader: FeedReader, collections: readonly string[]): PendingFeed<Batch>;

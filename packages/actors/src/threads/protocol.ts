@@ -61,6 +61,7 @@ export type ToMain =
     ]
   | readonly [type: "publish", topic: string, packed: unknown]
   | readonly [type: "undelivered", path: string, method: string, error: WireError]
+  | readonly [type: "report", error: WireError]
   | readonly [type: "unfollow", collection: string]
   | readonly [type: "unsubscribe", topic: string];
 

@@ -168,6 +168,8 @@ export class Thread implements Placement {
         return this.#runtime.publish(message[1], message[2]);
       case "undelivered":
         return this.#runtime.undelivered(message[1], message[2], fromWire(message[3]));
+      case "report":
+        return this.#runtime.report(fromWire(message[1]));
       case "unfollow":
         return this.#feeder.unfollow(message[1]);
       case "unsubscribe":

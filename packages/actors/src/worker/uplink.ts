@@ -88,6 +88,10 @@ export class Uplink implements Surroundings, Exchange {
     if (!this.link.full) this.link.send(["undelivered", path, method, toWire(error)]);
   }
 
+  report(error: unknown): void {
+    if (!this.link.full) this.link.send(["report", toWire(error)]);
+  }
+
   publish(name: string, packed: unknown): void {
     if (this.link.full) throw linkFull();
     this.link.send(["publish", name, packed]);

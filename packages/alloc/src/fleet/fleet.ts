@@ -1,5 +1,6 @@
 import { type Actor, type ActorContext, defineActor } from "@lk/actors";
 import { reconcile } from "@lk/broker";
+import { LkError } from "@lk/watch";
 import { Books } from "./books.js";
 import { checkServers, checkStrategy, demand } from "./checks.js";
 import { Counter } from "./counter.js";
@@ -15,7 +16,7 @@ import { Sizer } from "./sizer.js";
  * space.
  */
 const SWEEP = "the sweep";
-const PRINT_EVERY_MS = 60_000;
+const REPORT_EVERY_MS = 60_000;
 /** Besides those that are starting: so that slow starts do not hold up deadlines and checks. */
 const OTHER_SERVERS_AT_ONCE = 64;
 
@@ -60,7 +61,7 @@ async function startFleet<Template, Details>(
     async (tx) => (await tx.get(fleets, name)) ?? tx.put(fleets, name, first),
   );
 
-  const onError = settings.onError ?? printer(ctx);
+  const onError = settings.onError ?? reporter(ctx);
   const roster = new Roster(() => {
     counter.serveWaiters();
     chores.trigger(name);
@@ -107,11 +108,12 @@ async function startFleet<Template, Details>(
   return methodsOf(ctx, name, { books, roster, counter });
 }
 
-function printer(ctx: ActorContext): (error: unknown) => void {
-  let printedAt = -Infinity;
-  return (error) => {
-    if (ctx.clock.monotonic() < printedAt + PRINT_EVERY_MS) return;
-    printedAt = ctx.clock.monotonic();
-    console.error(`lk: the fleet "${ctx.path}" has no onError, and will try again after:`, error);
+function reporter(ctx: ActorContext): (error: unknown) => void {
+  let reportedAt = -Infinity;
+  return (cause) => {
+    if (ctx.clock.monotonic() < reportedAt + REPORT_EVERY_MS) return;
+    reportedAt = ctx.clock.monotonic();
+    const message = `The fleet "${ctx.path}" will try again after: ${String(cause)}`;
+    ctx.report(new LkError("LK_RECONCILE_FAILED", message, { cause }));
   };
 }

@@ -21,7 +21,7 @@ export interface FleetDefinition<Template = unknown, Details = unknown> {
   readonly checkEveryMs?: number;
   /** The pause after a failed `create`, `destroy` or `list`. Default 100 ms to 30,000 ms. */
   readonly backoff?: Backoff;
-  /** Hears each failure of the driver. Left out, one a minute is printed. */
+  /** Hears each failure of the driver. Left out, the system's `onError` hears one a minute. */
   readonly onError?: (error: unknown) => void;
 }
 
