@@ -1,16 +1,12 @@
 import { DELIBERATE, type Failure } from "../history/events.ts";
 import type { History } from "./history.ts";
 
-/** No fault here loses a commit, makes actors wait for each other, or harms a cleanup. */
-const NEVER_EXPECTED = new Set([
-  "LK_STORE_REWOUND",
-  "LK_NOT_A_STORE",
-  "LK_DEADLOCK",
-  "LK_CLEANUP_FAILED",
-  "LK_UNHEARD",
-]);
+/** No fault here loses a commit, or makes actors wait for each other. */
+const NEVER_EXPECTED = new Set(["LK_STORE_REWOUND", "LK_NOT_A_STORE", "LK_DEADLOCK", "LK_UNHEARD"]);
 
-function isExpected({ code }: Failure): boolean {
+function isExpected({ code, message }: Failure): boolean {
+  // An actor that stops during an outage may be waiting for a write, which cannot be cancelled.
+  if (code === "LK_CLEANUP_FAILED") return message.includes("was abandoned");
   if (typeof code !== "string" || NEVER_EXPECTED.has(code)) return false;
   return code === DELIBERATE || code.startsWith("LK_");
 }
