@@ -283,3 +283,23 @@ describe("on a thread", () => {
     },
   );
 });
+
+test("a cleanup is taken though the term has just run out, so what it ends is not lost", async () => {
+  const { clock, node } = await startCluster();
+  const log: string[] = [];
+  const opener = defineActor({
+    name: "opener",
+    init: (ctx) => ({
+      open() {
+        // No await lies between finding the scope open and opening something.
+        if (ctx.closed) return;
+        clock.jump(T);
+        ctx.defer(() => log.push("closed"));
+      },
+    }),
+  });
+  const { supervisor } = await node({ children: { opener: child(opener) } });
+  await supervisor.children.opener.ask.open();
+  await clock.advance(0);
+  expect(log).toEqual(["closed"]);
+});

@@ -94,7 +94,9 @@ export class Scope implements AsyncDisposable {
    */
   defer(cleanup: Cleanup, kind = "cleanup"): Owned {
     if (!isCleanup(cleanup)) throw invalid("cleanup", "a function or a disposable", cleanup);
-    if (this.closed) {
+    // Not `closed`, which a term's end turns true at any instant, even between opening something
+    // and handing it over. The closing that follows will end it.
+    if (this.#sealed) {
       const remedy = "Check `closed` after an await.";
       const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
       throw new LkError("LK_SCOPE_CLOSED", message);

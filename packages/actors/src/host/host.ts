@@ -1,6 +1,6 @@
 import { threadId } from "node:worker_threads";
 import { type CensusEntry, Scope } from "@lk/watch";
-import { hasCode, Scheduler } from "@lk/watch/internal";
+import { Scheduler } from "@lk/watch/internal";
 import { actorStopped, type Call } from "../calls/call.js";
 import type { Caller } from "../calls/caller.js";
 import { Cell } from "./cell.js";
@@ -53,16 +53,11 @@ export class Host implements Placement {
   }
 
   start(launch: Launch, run: Run, listener: LifeListener): void {
-    try {
-      if (run.gate.isOpen) {
-        this.#cells.set(launch.address.path, new Cell(this, launch, this.#scopeOf(run), listener));
-        return;
-      }
-    } catch (error) {
-      // The term ran out this very instant.
-      if (!hasCode(error, "LK_SCOPE_CLOSED")) throw error;
+    if (run.gate.isOpen) {
+      this.#cells.set(launch.address.path, new Cell(this, launch, this.#scopeOf(run), listener));
+    } else {
+      listener.exited({ crashed: false, cause: undefined, cleanupError: undefined });
     }
-    listener.exited({ crashed: false, cause: undefined, cleanupError: undefined });
   }
 
   stop(path: string): void {

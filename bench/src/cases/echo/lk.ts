@@ -1,8 +1,0 @@
-import { defineActor } from "@lk/actors";
-import type { SmallEvent } from "../../event.js";
-
-export const echo = defineActor({
-  name: "echo",
-  url: import.meta.url,
-  init: () => ({ echo: (event: SmallEvent): SmallEvent => event }),
-});

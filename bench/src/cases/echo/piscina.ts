@@ -1,3 +1,0 @@
-export default function echo(event: unknown): unknown {
-  return event;
-}
