@@ -1,34 +1,48 @@
 import type { Scope } from "@lk/watch";
 
+/** Numbers by name. tinybench gives "rate", and a round's "ms", "medianUs" and "p99Us". */
+export type Sample = Readonly<Record<string, number>>;
+
 /** Does one round of a case's work, and throws if the result is wrong. */
 export interface Work {
-  /** Gives how many units it did, if that is not the case's `perRound`. */
-  (): Promise<number | void> | number | void;
-  /** Runs before each round, off the clock. */
-  readonly prepare?: () => Promise<void>;
-  /** Another figure that it has measured, to print beside its rate. */
-  readonly note?: string;
+  /** Gives what it has measured itself. `units` replaces the case's `perRound`. */
+  (): Promise<Sample | void> | Sample | void;
+  /** These run before and after each round, off the clock. */
+  readonly prepare?: () => Promise<unknown>;
+  readonly check?: () => Promise<unknown>;
 }
 
 /** Sets one library up to do a case's work. The scope owns whatever that starts. */
 export type Contender = (scope: Scope) => Promise<Work> | Work;
 
-/**
- * One piece of work, and the libraries that do it. The first is what the others are compared to.
- */
+/** One number that a case reports for each contender. Less is better, unless it is a rate. */
+export interface Figure {
+  /** Its name in a sample. */
+  readonly of: string;
+  readonly unit: string;
+  /** How many times better than these contenders the first should be. */
+  readonly targets?: Readonly<Record<string, number>>;
+  /** What each contender whose name starts with "lk" should stay under. */
+  readonly limit?: number;
+}
+
+/** One piece of work, and those who do it. The others are compared to the first. */
 export interface Case {
   readonly name: string;
   readonly title: string;
-  /** What is counted, and how many of them one round does. */
-  readonly unit: string;
-  readonly perRound: number;
-  /** How many samples count. Default 9, and fewer where a round is long. */
-  readonly samples?: number;
-  /** Each sample is one round, and is printed as its time rather than as a rate. */
-  readonly inMs?: boolean;
+  readonly figures: readonly Figure[];
+  /** How many units of a rate one round does. Default 1. */
+  readonly perRound?: number;
+  /** For long rounds: each sample is one round, and there are this many. */
+  readonly rounds?: number;
   /** It needs a PostgreSQL, and is left out where none is installed. */
   readonly postgres?: boolean;
   readonly contenders: Readonly<Record<string, Contender>>;
+}
+
+/** The figure of most cases: so many of these a second. */
+export function rate(unit: string, targets: Figure["targets"] = {}): Figure {
+  return { of: "rate", unit: `${unit}/s`, targets };
 }
 
 /** Fails the benchmark if a contender's result is not the one that all must give. */

@@ -3,29 +3,37 @@
 import { on } from "node:events";
 import { Scope } from "@lk/watch";
 import { Bench } from "tinybench";
-import { cases } from "./cases.js";
+import type { Sample } from "./case.js";
+import { casesOf } from "./cases.js";
 
-const SAMPLE_MS = 300;
+const SAMPLE_MS = 150;
 
-const [caseName, contenderName = ""] = process.argv.slice(2);
-const chosen = cases.find(({ name }) => name === caseName);
+const requests = on(process, "message") as AsyncIterable<["sample" | "end"]>;
+const [module = "", caseName, contenderName = ""] = process.argv.slice(2);
+const chosen = (await casesOf(module)).find(({ name }) => name === caseName);
 const contender = chosen?.contenders[contenderName];
 if (chosen === undefined || contender === undefined) throw new Error("No such contender.");
 
-const requests = on(process, "message") as AsyncIterable<["sample" | "end"]>;
 await using scope = new Scope("bench");
 const work = await contender(scope);
+process.send?.({});
 for await (const [request] of requests) {
   if (request === "end") break;
-  const time = chosen.inMs ? 0 : SAMPLE_MS;
+  const time = chosen.rounds === undefined ? SAMPLE_MS : 0;
   const bench = new Bench({ time, iterations: 1, warmup: false, throws: true });
-  let units = chosen.perRound;
+  let own: Sample = {};
   const round = async (): Promise<void> => {
-    units = (await work()) ?? units;
+    own = (await work()) ?? own;
   };
-  bench.add(contenderName, round, { async: true, beforeEach: async () => await work.prepare?.() });
+  bench.add(contenderName, round, {
+    async: true,
+    beforeEach: async () => void (await work.prepare?.()),
+    afterEach: async () => void (await work.check?.()),
+  });
   const [task] = await bench.run();
   if (task?.result.state !== "completed") throw new Error("The sample did not complete.");
-  process.send?.({ rate: (units * 1_000) / task.result.latency.mean, note: work.note });
+  const { mean, p50, p99 } = task.result.latency;
+  const rate = ((own.units ?? chosen.perRound ?? 1) * 1_000) / mean;
+  process.send?.({ rate, ms: mean, medianUs: p50 * 1_000, p99Us: p99 * 1_000, ...own });
 }
 process.disconnect();

@@ -1,54 +1,78 @@
-// `pnpm bench [CASE...]`: lk beside its peers, on the same work, in the same run.
+// `pnpm bench`: lk beside its peers, on the same work, in the same run.
+import { accessSync, constants, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import type { Case } from "./case.js";
-import { cases } from "./cases.js";
-import { measure, type Result } from "./measure.js";
+import { dirname, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { casesOf, MODULES } from "./cases.js";
+import { measure } from "./measure.js";
 import { startServer } from "./postgres.js";
+import { cellsOf, missed, type Result, type Run, resultsOf } from "./report/results.js";
 
-const rate = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const loaded = MODULES.map(async (module) => (await casesOf(module)).map((it) => ({ module, it })));
+const all = (await Promise.all(loaded)).flat();
 
-function print({ unit }: Case, results: readonly Result[]): void {
-  const [first] = results;
-  for (const result of results) {
-    const { contender, median, lowest, highest } = result;
-    const spread = `(${rate.format(lowest)} to ${rate.format(highest)})`;
-    const ratio =
-      first === undefined || result === first
-        ? ""
-        : `${first.contender} is ${(first.median / median).toFixed(2)} times this`;
-    const figure = `${rate.format(median).padStart(6)} ${unit}/s`;
-    console.log(`  ${contender.padEnd(22)}${figure}  ${spread.padEnd(20)}${ratio}`.trimEnd());
-    if (result.note !== undefined) console.log(`    ${result.note}`);
+const USAGE = `Usage: pnpm bench [CASE...] [--json FILE]
+
+Runs every case, or those named. "ask" also names ask-16 and the rest that start that way.
+
+${all.map(({ it }) => `  ${it.name.padEnd(18)}${it.title}`).join("\n")}`;
+
+function matches(name: string, wanted: string): boolean {
+  return name === wanted || name.startsWith(`${wanted}-`);
+}
+
+function readCommandLine(): { wanted: string[]; json: string | undefined } {
+  try {
+    const options = { json: { type: "string" }, help: { type: "boolean", short: "h" } } as const;
+    const { values, positionals: wanted } = parseArgs({ options, allowPositionals: true });
+    if (values.help) {
+      console.log(USAGE);
+      process.exit(0);
+    }
+    const unknown = wanted.find((name) => !all.some(({ it }) => matches(it.name, name)));
+    if (unknown !== undefined) throw new Error(`There is no case named "${unknown}".`);
+    const json = values.json && resolve(process.env.INIT_CWD ?? ".", values.json);
+    // Now, rather than after five minutes.
+    if (json) accessSync(dirname(json), constants.W_OK);
+    return { wanted, json };
+  } catch (error) {
+    console.error(`${(error as Error).message}\n\n${USAGE}`);
+    return process.exit(2);
   }
 }
 
-function printTimes(results: readonly Result[]): void {
-  const ms = (perSecond: number): string => (1_000 / perSecond).toFixed(1);
-  for (const { contender, median, lowest, highest } of results) {
-    const spread = `(${ms(highest)} to ${ms(lowest)})`;
-    console.log(`  ${contender.padEnd(22)}${ms(median).padStart(6)} ms  ${spread}`);
+function print({ unit, rows }: Result): void {
+  for (const row of rows) {
+    const [median, spread, lead, goal] = cellsOf(row);
+    const figure = `${median.padStart(7)} ${unit.padEnd(20)}${`(${spread})`.padEnd(20)}`;
+    console.log(`  ${row.contender.padEnd(32)}${figure}${lead.padStart(7)}  ${goal}`.trimEnd());
   }
 }
 
-const wanted = process.argv.slice(2);
-const unknown = wanted.filter((name) => !cases.some((each) => each.name === name));
-if (unknown.length > 0) {
-  const known = cases.map(({ name }) => name).join(", ");
-  console.error(`There is no case named ${unknown.join(" or ")}. The cases are: ${known}.`);
-  process.exit(2);
-}
-
-console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
-console.log("Medians of interleaved samples, with the lowest and the highest.");
-for (const chosen of cases.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
-  process.stdout.write(`\n${chosen.name}: ${chosen.title} `);
-  await using server = chosen.postgres ? await startServer() : undefined;
-  if (chosen.postgres && server === undefined) {
+const { wanted, json } = readCommandLine();
+const chosen = all.filter(
+  ({ it }) => wanted.length === 0 || wanted.some((name) => matches(it.name, name)),
+);
+const [results, leftOut]: [Result[], string[]] = [[], []];
+const hardware = `${cpus().length} × ${cpus()[0]?.model.trim()}`;
+console.log(`Node ${process.version} on ${hardware}`);
+console.log(
+  "Each line: the median, the lowest and highest sample, the first line's lead, a target.",
+);
+await using server = chosen.some(({ it }) => it.postgres) ? await startServer() : undefined;
+for (const [index, { module, it }] of chosen.entries()) {
+  process.stdout.write(`\n[${index + 1}/${chosen.length}] ${it.name}: ${it.title} `);
+  if (it.postgres && server === undefined) {
     console.log("\n  Left out: no PostgreSQL is installed (apt-get install postgresql).");
+    leftOut.push(it.name);
     continue;
   }
-  const results = await measure(chosen, () => process.stdout.write("."));
+  const figures = resultsOf(it, await measure(module, it, () => process.stdout.write(".")));
   console.log();
-  if (chosen.inMs) printTimes(results);
-  else print(chosen, results);
+  for (const result of figures) print(result);
+  results.push(...figures);
 }
+const misses = results.flatMap(({ rows }) => rows.filter(missed)).length;
+console.log(`\nDone in ${Math.round(performance.now() / 1_000)} s. Targets missed: ${misses}.`);
+const run: Run = { node: process.version, hardware, results, leftOut };
+if (json) writeFileSync(json, `${JSON.stringify(run, undefined, 2)}\n`);

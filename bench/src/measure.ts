@@ -1,65 +1,49 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import type { Case } from "./case.js";
+import type { Case, Sample } from "./case.js";
 
-/** One contender's rates, in units a second. */
-export interface Result {
-  readonly contender: string;
-  readonly median: number;
-  readonly lowest: number;
-  readonly highest: number;
-  readonly note: string | undefined;
-}
-
-interface Sample {
-  readonly rate: number;
-  readonly note?: string;
-}
+const SAMPLES = 7;
+const WARM_UPS = 3;
 
 /** Samples the contenders in turn, round after round, so that a noisy spell hits them all. */
-export async function measure(chosen: Case, onProgress: () => void): Promise<Result[]> {
+export async function measure(
+  module: string,
+  chosen: Case,
+  onProgress: () => void,
+): Promise<Map<string, Sample[]>> {
   const entry = new URL("contender-process.js", import.meta.url);
-  const runs = Object.keys(chosen.contenders).map((contender) => {
-    const process = fork(entry, [chosen.name, contender], { execArgv: ["--expose-gc"] });
-    return { contender, process, exit: once(process, "exit"), samples: [] as Sample[] };
+  const execArgv = ["--expose-gc", ...process.execArgv];
+  const runs = Object.keys(chosen.contenders).map((name) => {
+    const child = fork(entry, [module, chosen.name, name], { execArgv });
+    return { name, child, exit: once(child, "exit"), samples: [] as Sample[] };
   });
   try {
-    const rounds = chosen.samples ?? 9;
-    // The rounds below zero warm up.
-    for (let round = -Math.ceil(rounds / 5); round < rounds; round++) {
-      for (const { contender, process, samples } of runs) {
-        const taken = await sample(contender, process);
+    // None is sampled while another is still setting itself up.
+    await Promise.all(runs.map(({ name, child }) => reply(name, child)));
+    const { rounds } = chosen;
+    const warmUps = rounds === undefined ? WARM_UPS : Math.floor(rounds / 5);
+    for (let round = -warmUps; round < (rounds ?? SAMPLES); round++) {
+      for (const { name, child, samples } of runs) {
+        if (child.connected) child.send("sample");
+        const taken = await reply(name, child);
         if (round >= 0) samples.push(taken);
       }
       onProgress();
     }
   } finally {
-    for (const { process } of runs) if (process.connected) process.send("end");
+    for (const { child } of runs) if (child.connected) child.send("end");
     await Promise.all(runs.map(({ exit }) => exit));
   }
-  return runs.map(({ contender, samples }) => summarize(contender, samples));
+  return new Map(runs.map(({ name, samples }) => [name, samples]));
 }
 
-function sample(contender: string, process: ChildProcess): Promise<Sample> {
+function reply(name: string, child: ChildProcess): Promise<Sample> {
   return new Promise((resolve, reject) => {
-    const failed = (): void => reject(new Error(`${contender} failed: see its error above.`));
-    if (!process.connected) return failed();
-    process.once("disconnect", failed).once("message", (taken) => {
-      process.off("disconnect", failed);
+    const failed = (): void => reject(new Error(`${name} failed: see its error above.`));
+    if (!child.connected) return failed();
+    child.once("disconnect", failed).once("message", (taken) => {
+      child.off("disconnect", failed);
       resolve(taken as Sample);
     });
-    process.send("sample");
   });
-}
-
-function summarize(contender: string, samples: readonly Sample[]): Result {
-  const sorted = samples.map(({ rate }) => rate).sort((a, b) => a - b);
-  const at = (index: number): number => sorted.at(index) ?? Number.NaN;
-  return {
-    contender,
-    median: at(sorted.length >> 1),
-    lowest: at(0),
-    highest: at(-1),
-    note: samples[0]?.note,
-  };
 }

@@ -29,9 +29,14 @@ export async function startServer(): Promise<AsyncDisposable | undefined> {
   };
 }
 
-/** The URL of a new store on that server. Throws in a case that is not marked `postgres`. */
-export function newStoreUrl(): string {
+/** That server's URL. Throws in a case that is not marked `postgres`. */
+export function serverUrl(): string {
   const url = process.env[URL_VARIABLE];
   if (url === undefined) throw new Error("There is no server. Mark the case with `postgres`.");
-  return `${url}?schema=bench_${randomUUID().replaceAll("-", "")}`;
+  return url;
+}
+
+/** The URL of a new store on that server. */
+export function newStoreUrl(): string {
+  return `${serverUrl()}?schema=bench_${randomUUID().replaceAll("-", "")}`;
 }

@@ -1,86 +1,94 @@
-import { MessageChannel, Worker } from "node:worker_threads";
-import { child, startSystem } from "@lk/actors";
-import { openStore } from "@lk/store";
+import { child } from "@lk/actors";
 import type { Scope } from "@lk/watch";
-import { type Endpoint, wrap } from "comlink";
 import { Piscina } from "piscina";
-import { type Case, type Contender, checkResult } from "../case.js";
-import { type SmallEvent, smallEvent, sumBelow } from "../event.js";
-import { echo } from "./echo/lk.js";
+import { type Case, type Contender, checkResult, type Figure, rate } from "../case.js";
+import { PAYLOADS, type SmallEvent, sumBelow } from "../event.js";
+import { lead, startComlink, startWorker } from "../set-up.js";
+import { echo } from "./threads/actors.js";
 
 type Echo = (event: SmallEvent) => Promise<SmallEvent>;
+type Connect = (scope: Scope, inFlight: number) => Echo | Promise<Echo>;
 
-const CALLS = 10_000;
+const lk: Connect = async (scope) => {
+  const { supervisor } = await lead(scope, { echo: child(echo) }, { threads: 1 });
+  return supervisor.children.echo.ask.echo;
+};
 
-/** Under a leader, so that every call pays for supervision, its deadline and the term's check. */
-async function lk(scope: Scope): Promise<Echo> {
-  const store = await openStore("memory:");
-  scope.defer(store);
-  const system = await startSystem({ store, threads: 1 });
-  scope.defer(system);
-  const { children } = await system.supervise({
-    name: "bench",
-    leader: {},
-    children: { echo: child(echo) },
-  });
-  return (event) => children.echo.ask.echo(event);
-}
-
-function comlink(scope: Scope): Echo {
-  const { port1, port2 } = new MessageChannel();
-  const file = new URL("echo/comlink.js", import.meta.url);
-  const worker = new Worker(file, { workerData: port2, transferList: [port2] });
-  const root = wrap<{ echo: Echo }>(port1 as unknown as Endpoint);
-  // The cleanup also keeps the root proxy from being collected, which would close the port.
-  scope.defer(() => root && worker.terminate());
+const comlink: Connect = (scope) => {
   // Looked up once: each lookup makes a new proxy.
-  const { echo: method } = root;
+  const { echo: method } = startComlink<{ echo: Echo }>(scope);
   return (event) => method(event);
-}
+};
 
-/** Its defaults take one task at a time, which is several times slower here. */
-function piscina(scope: Scope, inFlight: number): Echo {
+/** Its defaults suit one task at a time, and are several times slower with more. */
+const piscina: Connect = (scope, inFlight) => {
   const pool = new Piscina<SmallEvent, SmallEvent>({
-    filename: new URL("echo/piscina.js", import.meta.url).href,
+    filename: new URL("threads/piscina.js", import.meta.url).href,
     minThreads: 1,
     maxThreads: 1,
-    atomics: "disabled",
+    atomics: inFlight === 1 ? "sync" : "disabled",
     concurrentTasksPerWorker: inFlight,
     recordTiming: false,
   });
   scope.defer(() => pool.destroy());
   return (event) => pool.run(event);
-}
+};
+
+/** The least that gives each call a promise: an id, and a map from it. */
+const raw: Connect = (scope) => {
+  const worker = startWorker(scope, "echo");
+  const waiting = new Map<number, (event: SmallEvent) => void>();
+  let ids = 0;
+  worker.on("message", ([id, event]: [number, SmallEvent]) => {
+    waiting.get(id)?.(event);
+    waiting.delete(id);
+  });
+  return (event) =>
+    new Promise((resolve) => {
+      waiting.set(++ids, resolve);
+      worker.postMessage([ids, event]);
+    });
+};
 
 /** Keeps `inFlight` calls under way until all are made, and checks every reply. */
-function pipelined(
-  connect: (scope: Scope, inFlight: number) => Echo | Promise<Echo>,
-  inFlight: number,
-): Contender {
-  return async (scope) => {
-    const call = await connect(scope, inFlight);
-    return async () => {
-      let [next, sum] = [0, 0];
-      const caller = async (): Promise<void> => {
-        while (next < CALLS) {
-          const { sequence } = await call(smallEvent(next++));
-          sum += sequence;
-        }
+function askCase(payload: (typeof PAYLOADS)[number], inFlight: number, figures: Figure[]): Case {
+  const { suffix, size, make, small } = payload;
+  const calls = inFlight === 1 ? 1 : small ? 10_000 : Math.max(inFlight, 200);
+  const pipelined =
+    (connect: Connect): Contender =>
+    async (scope) => {
+      const call = await connect(scope, inFlight);
+      return async () => {
+        let [next, sum] = [1, 0];
+        const caller = async (): Promise<void> => {
+          while (next <= calls) {
+            const { sequence } = await call(make(next++));
+            sum += sequence;
+          }
+        };
+        await (inFlight === 1 ? caller() : Promise.all(Array.from({ length: inFlight }, caller)));
+        checkResult(sum, sumBelow(calls + 1));
       };
-      await Promise.all(Array.from({ length: inFlight }, caller));
-      checkResult(sum, sumBelow(CALLS));
     };
+  return {
+    name: `ask-${inFlight}${suffix}`,
+    title: `${size} calls across threads, ${inFlight.toLocaleString("en")} in flight`,
+    figures: small ? figures : figures.map(({ of, unit }) => ({ of, unit })),
+    perRound: calls,
+    contenders: {
+      lk: pipelined(lk),
+      comlink: pipelined(comlink),
+      piscina: pipelined(piscina),
+      postMessage: pipelined(raw),
+    },
   };
 }
 
-export const askCase: Case = {
-  name: "ask",
-  title: "ask across threads, 1,000 in flight",
-  unit: "calls",
-  perRound: CALLS,
-  contenders: {
-    lk: pipelined(lk, 1_000),
-    comlink: pipelined(comlink, 1_000),
-    "piscina.run": pipelined(piscina, 1_000),
-  },
-};
+export const cases: readonly Case[] = PAYLOADS.flatMap((payload) => [
+  askCase(payload, 1_000, [rate("calls", { comlink: 8, postMessage: 2 })]),
+  askCase(payload, 16, [rate("calls", { comlink: 3.5 })]),
+  askCase(payload, 1, [
+    { of: "medianUs", unit: "µs median", targets: { comlink: 1 } },
+    { of: "p99Us", unit: "µs p99", targets: { comlink: 1 } },
+  ]),
+]);

@@ -2,7 +2,7 @@ import { Broker } from "@lk/broker";
 import type { Scope } from "@lk/watch";
 import fastq from "fastq";
 import PQueue from "p-queue";
-import { type Case, type Contender, checkResult } from "../case.js";
+import { type Case, type Contender, checkResult, rate } from "../case.js";
 import { type SmallEvent, smallEvent, sumBelow } from "../event.js";
 
 const JOBS = 20_000;
@@ -66,10 +66,12 @@ const fastQueue = allJobs((_, handle) => {
     });
 });
 
-export const brokerCase: Case = {
-  name: "broker",
-  title: `enqueue, dequeue and ack in memory, ${CONCURRENCY} at a time`,
-  unit: "jobs",
-  perRound: JOBS,
-  contenders: { lk, "p-queue": pQueue, fastq: fastQueue },
-};
+export const cases: readonly Case[] = [
+  {
+    name: "broker",
+    title: `enqueue, dequeue and ack in memory, ${CONCURRENCY} at a time`,
+    figures: [rate("jobs", { "p-queue": 2 })],
+    perRound: JOBS,
+    contenders: { lk, "p-queue": pQueue, fastq: fastQueue },
+  },
+];

@@ -1,5 +1,5 @@
 import { collection, openStore } from "@lk/store";
-import { type Case, type Contender, checkResult } from "../case.js";
+import { type Case, type Contender, checkResult, rate } from "../case.js";
 import { newStoreUrl } from "../postgres.js";
 
 const COMMITS_EACH = 20;
@@ -23,17 +23,18 @@ function writing(writers: number): Contender {
       const current = (await store.list(counters)).filter(({ value }) => value === written);
       checkResult(current.length, writers);
       checkResult(store.revision - before, writers * COMMITS_EACH);
-      return writers * COMMITS_EACH;
+      return { units: writers * COMMITS_EACH };
     };
   };
 }
 
 /** What sharing commits gains on a database that flushes each. */
-export const commitsCase: Case = {
-  name: "commits-postgres",
-  title: "durable one-record transactions from one process, on PostgreSQL",
-  unit: "commits",
-  perRound: COMMITS_EACH,
-  postgres: true,
-  contenders: { "64 writers": writing(64), "1 writer": writing(1) },
-};
+export const cases: readonly Case[] = [
+  {
+    name: "commits",
+    title: "one-record transactions from one process, on PostgreSQL",
+    figures: [rate("commits")],
+    postgres: true,
+    contenders: { "64 writers": writing(64), "1 writer": writing(1) },
+  },
+];

@@ -1,13 +1,9 @@
 import { EventEmitter as NodeEmitter, on } from "node:events";
 import { Fanout, type Scope } from "@lk/watch";
 import { EventEmitter } from "eventemitter3";
-import { type Case, type Contender, checkResult } from "../case.js";
+import { Subject } from "rxjs";
+import { type Case, type Contender, checkResult, type Figure, rate } from "../case.js";
 import { type SmallEvent, smallEvent, sumBelow } from "../event.js";
-
-const WATCHES = 100;
-const BURST = 256;
-const BURSTS = 8;
-const events = Array.from({ length: BURST }, (_, sequence) => smallEvent(sequence));
 
 /** One watch's running total. */
 interface Tally {
@@ -18,7 +14,7 @@ interface Tally {
 type Hub = (scope: Scope, tallies: readonly Tally[]) => (event: SmallEvent) => void;
 
 const lk: Hub = (scope, tallies) => {
-  const fanout = new Fanout<SmallEvent>({ capacity: BURST });
+  const fanout = new Fanout<SmallEvent>();
   for (const tally of tallies) {
     fanout.watch(scope, (batch) => {
       for (const event of batch) tally.sum += event.sequence;
@@ -48,33 +44,57 @@ const eventsOn: Hub = (scope, tallies) => {
   return (event) => void emitter.emit("event", event);
 };
 
+const rxjs: Hub = (_, tallies) => {
+  const subject = new Subject<SmallEvent>();
+  for (const tally of tallies) {
+    subject.subscribe((event) => {
+      tally.sum += event.sequence;
+    });
+  }
+  return (event) => subject.next(event);
+};
+
 /** Publishes in bursts, each in a turn of the event loop, and checks every watch's total. */
-function bursts(hub: Hub): Contender {
-  return (scope) => {
-    const tallies = Array.from({ length: WATCHES }, () => ({ sum: 0 }));
-    const publish = hub(scope, tallies);
-    return async () => {
-      for (let burst = 1; burst <= BURSTS; burst++) {
+function fanoutCase(name: string, watches: number, burst: number, goal: Figure["targets"]): Case {
+  const events = Array.from({ length: burst }, (_, index) => smallEvent(index + 1));
+  const bursts =
+    (hub: Hub): Contender =>
+    (scope) => {
+      const tallies = Array.from({ length: watches }, () => ({ sum: 0 }));
+      const publish = hub(scope, tallies);
+      const [last, total] = [tallies.at(-1) as Tally, sumBelow(burst + 1)];
+      const run = async (): Promise<void> => {
         for (const event of events) publish(event);
         do await new Promise((resolve) => setImmediate(resolve));
-        while (tallies.some(({ sum }) => sum < burst * sumBelow(BURST)));
-      }
-      for (const tally of tallies) {
-        checkResult(tally.sum, BURSTS * sumBelow(BURST));
-        tally.sum = 0;
-      }
+        while (last.sum < total);
+      };
+      const check = async (): Promise<void> => {
+        for (const tally of tallies) {
+          checkResult(tally.sum, total);
+          tally.sum = 0;
+        }
+      };
+      return Object.assign(run, { check });
     };
+  const pace = burst === 1 ? "one event a turn" : `in bursts of ${burst}`;
+  return {
+    name,
+    title: `${watches.toLocaleString("en")} watches on one thread, ${pace}`,
+    figures: [rate("deliveries", goal)],
+    perRound: watches * burst,
+    contenders: {
+      lk: bursts(lk),
+      eventemitter3: bursts(eventemitter3),
+      "events.on": bursts(eventsOn),
+      rxjs: bursts(rxjs),
+    },
   };
 }
 
-export const fanoutCase: Case = {
-  name: "fanout",
-  title: `fanout to ${WATCHES} watches on one thread, in bursts of ${BURST}`,
-  unit: "deliveries",
-  perRound: WATCHES * BURST * BURSTS,
-  contenders: {
-    lk: bursts(lk),
-    eventemitter3: bursts(eventemitter3),
-    "events.on": bursts(eventsOn),
-  },
-};
+const targets = { eventemitter3: 1.5, "events.on": 20 };
+
+export const cases: readonly Case[] = [
+  fanoutCase("fanout-100", 100, 256, targets),
+  fanoutCase("fanout-10000", 10_000, 32, targets),
+  fanoutCase("fanout-single", 100, 1, {}),
+];

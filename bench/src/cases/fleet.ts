@@ -1,12 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { child, startSystem } from "@lk/actors";
+import { child } from "@lk/actors";
 import { defineFleet } from "@lk/alloc";
-import { openStore } from "@lk/store";
-import { type Case, type Contender, checkResult } from "../case.js";
+import { type Case, type Contender, checkResult, rate } from "../case.js";
+import { lead, newFolder } from "../set-up.js";
 
-const ALLOCATIONS = 4_000;
+const ALLOCATIONS = 2_000;
 
 /** Its servers cost nothing, so what is measured is the fleet and the store. */
 export const pool = defineFleet({
@@ -18,15 +15,9 @@ export const pool = defineFleet({
 /** Times the allocation of every server of a warm pool. Warming it again is not timed. */
 function allocating(backend: "memory" | "sqlite", callers: number): Contender {
   return async (scope) => {
-    const folder = mkdtempSync(join(tmpdir(), "lk-bench-"));
-    scope.defer(() => rmSync(folder, { recursive: true }));
-    const store = await openStore(backend === "memory" ? "memory:" : `sqlite:${folder}/lk.db`);
-    scope.defer(store);
-    const system = await startSystem({ store, threads: 1 });
-    scope.defer(system);
+    const url = backend === "memory" ? "memory:" : `sqlite:${newFolder(scope)}/lk.db`;
     const children = { pool: child(pool, { replicas: ALLOCATIONS }) };
-    const fleet = (await system.supervise({ name: "bench", leader: {}, children })).children.pool
-      .ask;
+    const fleet = (await lead(scope, children, { threads: 1, url })).supervisor.children.pool.ask;
     const granted = new Set<string>();
     let requests = 0;
     const prepare = async (): Promise<void> => {
@@ -53,12 +44,12 @@ function allocating(backend: "memory" | "sqlite", callers: number): Contender {
 function fleetCase(backend: "memory" | "sqlite"): Case {
   return {
     name: `fleet-${backend}`,
-    title: `allocations from a fleet on a thread, on ${backend}:`,
-    unit: "allocations",
+    title: `allocations from a fleet on a thread, on \`${backend}:\``,
+    figures: [rate("allocations")],
     perRound: ALLOCATIONS,
-    samples: 7,
+    rounds: 5,
     contenders: { "64 callers": allocating(backend, 64), "1 caller": allocating(backend, 1) },
   };
 }
 
-export const fleetCases: readonly Case[] = [fleetCase("memory"), fleetCase("sqlite")];
+export const cases: readonly Case[] = [fleetCase("memory"), fleetCase("sqlite")];

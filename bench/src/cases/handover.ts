@@ -74,22 +74,22 @@ function handingOver(how: "resign" | "kill"): Contender {
   };
 }
 
-const handover = { unit: "handovers", perRound: 1, postgres: true, inMs: true };
+const handover = { figures: [{ of: "ms", unit: "ms" }], postgres: true };
 
 /** From the end of one leader to the first commit of the next. */
-export const handoverCases: readonly Case[] = [
+export const cases: readonly Case[] = [
   {
     ...handover,
     name: "handover-resign",
     title: `from resign() to the next leader's first commit, ${REPLICAS} processes on PostgreSQL`,
-    samples: 31,
+    rounds: 15,
     contenders: { lk: handingOver("resign") },
   },
   {
     ...handover,
     name: "handover-kill",
     title: `from SIGKILL to the next leader's first commit, with a fresh lease of ${TTL_MS} ms`,
-    samples: 7,
+    rounds: 3,
     contenders: { lk: handingOver("kill") },
   },
 ];

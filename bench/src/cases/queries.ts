@@ -1,6 +1,7 @@
 import { collection, openStore, type Reader } from "@lk/store";
-import { type Case, type Contender, checkResult } from "../case.js";
+import { type Case, type Contender, checkResult, rate } from "../case.js";
 import { type SmallEvent, smallEvent } from "../event.js";
+import { heapBytes } from "../gauges.js";
 
 const WRITES = 5_000;
 const BLOCKED = 10_000;
@@ -13,11 +14,6 @@ function unrelated(n: number): (reader: Reader) => unknown {
   return (reader) => reader.list(events, { by: "node", value: `other ${n}` });
 }
 
-function heapBytes(): number {
-  globalThis.gc?.();
-  return process.memoryUsage().heapUsed;
-}
-
 /** One write at a time, on `memory:`, where nothing else would hide what the queries cost. */
 function writing(blocked: number): Contender {
   return async (scope) => {
@@ -28,18 +24,20 @@ function writing(blocked: number): Contender {
     const before = heapBytes();
     for (let n = 0; n < blocked; n++) void store.query(unrelated(n), { index });
     const bytes = Math.round((heapBytes() - before) / blocked);
-    const run = async (): Promise<void> => {
+    return async () => {
       for (let n = 0; n < WRITES; n++) await store.put(events, `event/${n % 100}`, smallEvent(n));
       checkResult(store.status().queries, blocked);
+      return blocked === 0 ? {} : { bytes };
     };
-    return blocked === 0 ? run : Object.assign(run, { note: `${bytes} bytes for each query` });
   };
 }
 
-export const queriesCase: Case = {
-  name: "queries",
-  title: "writes while unrelated queries are blocked",
-  unit: "writes",
-  perRound: WRITES,
-  contenders: { "none blocked": writing(0), "10,000 blocked": writing(BLOCKED) },
-};
+export const cases: readonly Case[] = [
+  {
+    name: "queries",
+    title: "writes on `memory:` while unrelated queries are blocked",
+    figures: [rate("writes"), { of: "bytes", unit: "B a query" }],
+    perRound: WRITES,
+    contenders: { "10,000 blocked": writing(BLOCKED), "none blocked": writing(0) },
+  },
+];

@@ -1,7 +1,7 @@
 import { startSystem } from "@lk/actors";
 import { allocActors, applyStack, type StackSpec } from "@lk/alloc";
 import { openStore } from "@lk/store";
-import { type Case, type Contender, checkResult } from "../case.js";
+import { type Case, type Contender, checkResult, rate } from "../case.js";
 
 const SERVICES = 100;
 
@@ -27,15 +27,16 @@ function allocating(count: number): Contender {
     const { tasks } = await (await applyStack(store, stackOf(count))).settled();
     const allocated = tasks.filter(({ state }) => state === "allocated");
     checkResult(new Set(allocated.flatMap(({ addresses }) => addresses.wide ?? [])).size, count);
-    return count;
+    return { units: count };
   };
 }
 
-export const tasksCase: Case = {
-  name: "tasks",
-  title: `allocate a stack of ${SERVICES} services on memory:, thread start included`,
-  unit: "tasks",
-  perRound: 10_000,
-  samples: 3,
-  contenders: { "10,000 tasks": allocating(10_000), "100,000 tasks": allocating(100_000) },
-};
+export const cases: readonly Case[] = [
+  {
+    name: "tasks",
+    title: `a stack of ${SERVICES} services allocated on \`memory:\`, thread start included`,
+    figures: [rate("tasks")],
+    rounds: 1,
+    contenders: { "100,000 tasks": allocating(100_000), "10,000 tasks": allocating(10_000) },
+  },
+];

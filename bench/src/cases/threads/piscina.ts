@@ -1,0 +1,3 @@
+export default function echo(event: unknown): unknown {
+  return event;
+}

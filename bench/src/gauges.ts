@@ -1,0 +1,24 @@
+import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** The bytes of this thread's heap that are in use after a full collection. */
+export function heapBytes(): number {
+  for (let pass = 0; pass < 2; pass++) globalThis.gc?.();
+  return process.memoryUsage().heapUsed;
+}
+
+/** How long `work` took, and the longest that the event loop stood still meanwhile. */
+export async function timed(
+  work: () => Promise<unknown>,
+): Promise<{ ms: number; stallMs: number }> {
+  const delays = monitorEventLoopDelay({ resolution: 1 });
+  delays.enable();
+  // It measures from one of its ticks to the next, so it needs one before and one after.
+  await sleep(3);
+  const startedAt = performance.now();
+  await work();
+  const ms = performance.now() - startedAt;
+  await sleep(3);
+  delays.disable();
+  return { ms, stallMs: delays.max / 1e6 };
+}
