@@ -7,6 +7,7 @@ import { type JobRecord, MAX_PAYLOAD_BYTES } from "./records.js";
 
 /** The most that one transaction can add. */
 export const JOBS_PER_TRANSACTION = 100;
+const CHUNKS_AT_ONCE = 20;
 const RECORD_OVERHEAD_BYTES = 200;
 
 /** The settings of one durable job. */
@@ -26,6 +27,8 @@ export interface Prepared<Payload> {
   readonly id: string;
   readonly record: Omit<JobRecord<Payload>, "position">;
   readonly bytes: number;
+  /** Whether its id was given, and so may be in use. */
+  readonly named: boolean;
 }
 
 const positions = new WeakMap<Transaction, number>();
@@ -48,16 +51,24 @@ export function prepare<Payload>(
   const copy = (JSON.parse(json) as { payload: Payload }).payload;
   const dueAt = at ?? (delayMs ? clock.now() + delayMs : 0);
   const record = { payload: copy, key, priority, dueAt, attempts: 0, running: false };
-  return { id, record, bytes: bytes + RECORD_OVERHEAD_BYTES };
+  return { id, record, bytes: bytes + RECORD_OVERHEAD_BYTES, named: job.id !== undefined };
 }
 
 /** Adds a job to a transaction, unless its id is in use. */
 export async function addJob<Payload>(
   tx: Transaction,
   jobs: Collection<JobRecord<Payload>>,
-  { id, record }: Prepared<Payload>,
+  job: Prepared<Payload>,
 ): Promise<Enqueued> {
-  if ((await tx.get(jobs, id)) !== undefined) return { id, status: "duplicate" };
+  const { id, named } = job;
+  return named && (await tx.get(jobs, id)) ? { id, status: "duplicate" } : putJob(tx, jobs, job);
+}
+
+function putJob<Payload>(
+  tx: Transaction,
+  jobs: Collection<JobRecord<Payload>>,
+  { id, record }: Prepared<Payload>,
+): Enqueued {
   const position = positions.get(tx) ?? 0;
   positions.set(tx, position + 1);
   tx.put(jobs, id, { ...record, position });
@@ -71,8 +82,16 @@ export async function addJobs<Payload>(
   prepared: readonly Prepared<Payload>[],
 ): Promise<Enqueued[]> {
   const results: Enqueued[] = [];
-  // One after another: a transaction that had to run again would otherwise lose its place.
-  for (const chunk of chunks(prepared)) {
+  const all = Array.from(chunks(prepared));
+  const unnamed = !prepared.some(({ named }) => named);
+  // With no id to look up, none can have to run again. So they keep their order in shared commits.
+  while (all.length > 0 && unnamed) {
+    const writes = all
+      .splice(0, CHUNKS_AT_ONCE)
+      .map((chunk) => store.transact((tx) => chunk.map((job) => putJob(tx, jobs, job))));
+    results.push(...(await Promise.all(writes)).flat());
+  }
+  for (const chunk of all) {
     const added = await store.transact(async (tx) => {
       // Read together, which from a thread is one round trip instead of a hundred.
       await Promise.all(chunk.map(({ id }) => tx.get(jobs, id)));

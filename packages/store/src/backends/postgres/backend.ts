@@ -12,6 +12,7 @@ import type {
   StoredRecord,
   Verdict,
 } from "../backend.js";
+import { entriesOf, layOut } from "./group.js";
 import { followHead } from "./hints.js";
 import { install } from "./install.js";
 import { type PostgresOptions, type PostgresPool, parseUrl, quoteSchema } from "./options.js";
@@ -138,32 +139,18 @@ class PostgresBackend implements Backend {
   }
 
   /**
-   * The reply brings no entries: a large one, sent to a paused client, would keep the head locked.
+   * The server sends no entries: a large reply, to a paused client, would keep the head locked.
    */
   async commit({ writer, sequence, proposals, after }: CommitRequest): Promise<CommitReply> {
-    const reads = proposals.flatMap((it) => it.reads);
-    const writes = proposals.flatMap((it) => it.writes);
-    let [readsEnd, writesEnd] = [0, 0];
-    const [row] = await this.#procedure<{ head: Int8; verdicts: number[] }>(
-      this.#pools.data,
-      "commit_group",
-      [
-        writer,
-        sequence,
-        proposals.map(({ fence }) => bytes(fence?.lease)),
-        proposals.map(({ fence }) => fence?.term),
-        proposals.map((it) => (readsEnd += it.reads.length)),
-        proposals.map((it) => (writesEnd += it.writes.length)),
-        reads.map(({ collection }) => collection),
-        reads.map(({ key }) => bytes(key)),
-        reads.map(({ version }) => version),
-        writes.map(({ collection }) => collection),
-        writes.map(({ key }) => bytes(key)),
-        writes.map(({ json }) => bytes(json)),
-      ],
-    );
-    const page = { head: Number(row?.head), through: after, entries: [] };
-    return { verdicts: row?.verdicts.map(verdictOf) ?? [], page };
+    type Reply = { before: Int8; head: Int8; verdicts: number[]; new_stamp: Int8 };
+    const values = [writer, sequence, ...layOut(proposals)];
+    const [row] = await this.#procedure<Reply>(this.#pools.data, "commit_group", values);
+    const [head, verdicts] = [Number(row?.head), row?.verdicts.map(verdictOf) ?? []];
+    const wasUpToDate = Number(row?.before) === after;
+    const entries = wasUpToDate ? entriesOf(proposals, verdicts, after, head) : undefined;
+    if (!entries?.length) return { verdicts, page: { head, through: after, entries: [] } };
+    this.#saw(head, row?.new_stamp ?? null);
+    return { verdicts, page: { head, through: head, entries } };
   }
 
   async lease(request: LeaseRequest): Promise<LeaseReply> {
