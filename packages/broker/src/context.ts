@@ -44,7 +44,7 @@ export function consume<Payload>(
       const delivery = await broker.dequeue(queues);
       // Handlers that never wait for I/O would otherwise keep timers, and so renewals, from
       // running.
-      await new Promise<void>((run) => scheduler.schedule({ run }));
+      await new Promise((step) => scheduler.schedule({ step }));
       if (scope.closed) return;
       if (delivery !== undefined) await handle(delivery);
     }

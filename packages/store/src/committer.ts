@@ -75,7 +75,7 @@ export class Committer {
   }
 
   /** Commits the next group. Through the scheduler, so that a loop of writes starves nothing. */
-  run(): void {
+  step(): void {
     void this.#commitGroup(this.#takeGroup()).then(() => {
       if (this.#queue.size > 0) return Scheduler.of(this.#connection.scope.clock).schedule(this);
       this.#working?.resolve();

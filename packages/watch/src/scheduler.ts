@@ -2,9 +2,10 @@ import { AsyncResource } from "node:async_hooks";
 import type { Clock } from "./clock.js";
 import { Fifo } from "./fifo.js";
 
-/** A piece of work for the scheduler. `run` must not throw. */
+/** A piece of work for the scheduler. `step` must not throw. */
 export interface Runnable {
-  run(): void;
+  /** `now` is the monotonic time, which costs as much to read again as a small turn does. */
+  step(now: number): void;
 }
 
 const SLICE_MS = 1;
@@ -54,11 +55,12 @@ export class Scheduler {
       setImmediate(this.#endSlice);
     }
     while (this.#ready.size > 0) {
-      if (this.#clock.monotonic() > this.#sliceEndsAt) {
+      const now = this.#clock.monotonic();
+      if (now > this.#sliceEndsAt) {
         this.#state = "giving-way";
         return;
       }
-      this.#ready.shift()?.run();
+      this.#ready.shift()?.step(now);
     }
     this.#state = "idle";
   };

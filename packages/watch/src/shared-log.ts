@@ -8,22 +8,22 @@ export type Filter<T> = (event: T) => boolean;
 /** One copy of the unread events, however many readers have yet to see them. */
 export class SharedLog<T> {
   readonly #capacity: number;
-  readonly #cursors = new Set<Cursor<T>>();
+  /** Those that have read everything come first. A set beside it would be a sixth of a watch. */
+  readonly #cursors: Cursor<T>[] = [];
+  /** How many those are. The next event wakes them. */
+  #waiting = 0;
   #events: T[] = [];
   /** The position of `#events[0]`. */
   #base = 0;
   /** No cursor is before this position. */
   #oldest = 0;
-  /** The cursors that have read everything, which the next event wakes. */
-  #waiting: Cursor<T>[] = [];
-  #behind = 0;
 
   constructor(capacity: number) {
     this.#capacity = checkCount("capacity", capacity);
   }
 
   get readers(): number {
-    return this.#cursors.size;
+    return this.#cursors.length;
   }
 
   get head(): number {
@@ -31,16 +31,16 @@ export class SharedLog<T> {
   }
 
   append(event: T): void {
-    if (this.#cursors.size === 0) return;
+    if (this.#cursors.length === 0) return;
     this.#events.push(event);
-    if (this.#waiting.length > 0) this.#wakeAll();
+    if (this.#waiting > 0) this.#wakeAll();
     if (this.head - this.#oldest > this.#capacity) this.#evict();
   }
 
   /** Starts a cursor at the next event. */
   subscribe(reader: FeedReader, filter?: Filter<T>): Feed<T[]> {
     const cursor = new Cursor(this, reader, filter);
-    this.#cursors.add(cursor);
+    cursor.index = this.#cursors.push(cursor) - 1;
     this.#wait(cursor);
     return cursor;
   }
@@ -51,40 +51,43 @@ export class SharedLog<T> {
   }
 
   read(cursor: Cursor<T>): T[] | undefined {
-    if (cursor.waitingAt >= 0 || !this.#cursors.has(cursor)) return undefined;
+    if (cursor.index < this.#waiting) return undefined;
     // Each reader gets an array of its own, so none can disturb another's.
     const events = this.#events.slice(cursor.position - this.#base);
     this.#wait(cursor);
-    this.#caughtUp();
+    this.#dropIfRead();
     return events;
   }
 
   remove(cursor: Cursor<T>): void {
-    if (!this.#cursors.delete(cursor)) return;
-    if (cursor.waitingAt < 0) return this.#caughtUp();
-    const last = this.#waiting.pop();
-    if (last === undefined || last === cursor) return;
-    last.waitingAt = cursor.waitingAt;
-    this.#waiting[last.waitingAt] = last;
+    if (cursor.index < 0) return;
+    if (cursor.index < this.#waiting) this.#move(cursor, --this.#waiting);
+    this.#move(cursor, this.#cursors.length - 1);
+    this.#cursors.pop();
+    cursor.index = -1;
+    this.#dropIfRead();
   }
 
   #wait(cursor: Cursor<T>): void {
     cursor.position = this.head;
-    cursor.waitingAt = this.#waiting.push(cursor) - 1;
+    this.#move(cursor, this.#waiting++);
+  }
+
+  /** Swaps it with the cursor that is there. */
+  #move(cursor: Cursor<T>, index: number): void {
+    const other = this.#cursors[index] as Cursor<T>;
+    this.#cursors[(other.index = cursor.index)] = other;
+    this.#cursors[(cursor.index = index)] = cursor;
   }
 
   #wakeAll(): void {
     const woken = this.#waiting;
-    this.#waiting = [];
-    this.#behind += woken.length;
-    for (const cursor of woken) {
-      cursor.waitingAt = -1;
-      cursor.reader.wake();
-    }
+    this.#waiting = 0;
+    for (let index = 0; index < woken; index++) this.#cursors[index]?.reader.wake();
   }
 
-  #caughtUp(): void {
-    if (--this.#behind > 0) return;
+  #dropIfRead(): void {
+    if (this.#waiting < this.#cursors.length) return;
     this.#base = this.#oldest = this.head;
     this.#events = [];
   }
@@ -121,8 +124,8 @@ class Cursor<T> implements Feed<T[]> {
   readonly #log: SharedLog<T>;
   readonly #filter: Filter<T> | undefined;
   position = 0;
-  /** Its index among the waiting cursors, or -1 while it has events to read. */
-  waitingAt = -1;
+  /** Its place in the log's list, or -1 once it is closed. */
+  index = -1;
 
   constructor(log: SharedLog<T>, reader: FeedReader, filter: Filter<T> | undefined) {
     this.#log = log;

@@ -92,7 +92,7 @@ export class Watcher<Batch> implements Watch, FeedReader, Runnable, Disposable {
     if (++this.#takesDue === 1) Scheduler.of(this.#scope.clock).schedule(this);
   }
 
-  run(): void {
+  step(): void {
     const running = this.#scope[enter](() => this.deliver());
     if (running === undefined) this.#next();
     else void running.then(() => this.#next());

@@ -24,6 +24,8 @@ export class Caller implements Sender {
   readonly #exchange: Exchange;
   readonly #deadlines: Deadlines;
   readonly #windows = new Map<string, Window>();
+  /** The last window to empty is kept, or each of a run of calls would make and drop one. */
+  #resting = "";
   #closed: Reason | undefined;
 
   constructor(clock: Clock, exchange: Exchange) {
@@ -79,7 +81,7 @@ export class Caller implements Sender {
     if (window === undefined) return;
     window.held -= 1;
     if (window.waiting?.size) queueMicrotask(() => this.#admitWaiting(call.address, window));
-    else if (window.held === 0) this.#windows.delete(call.path);
+    else if (window.held === 0) this.#rest(call.path, window);
   }
 
   /** Starts a call for which somebody waits: for its result or, if it is a tell, for room. */
@@ -152,8 +154,15 @@ export class Caller implements Sender {
         if (window.held >= address.capacity) break;
       }
     }
-    const current = this.#windows.get(address.path) === window;
-    if (current && window.held === 0) this.#windows.delete(address.path);
+    if (window.held === 0) this.#rest(address.path, window);
+  }
+
+  #rest(path: string, window: Window): void {
+    window.detoured = false;
+    if (path === this.#resting) return;
+    const last = this.#windows.get(this.#resting);
+    if (last?.held === 0 && !last.waiting?.size) this.#windows.delete(this.#resting);
+    this.#resting = path;
   }
 }
 

@@ -1,5 +1,13 @@
 import { LkError, Scope } from "@lk/watch";
-import { abandoned, detached, giveUp, isThenable, messageOf, Patience } from "@lk/watch/internal";
+import {
+  abandoned,
+  detached,
+  giveUp,
+  isThenable,
+  messageOf,
+  Patience,
+  type Runnable,
+} from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import {
   actorStopped,
@@ -29,8 +37,18 @@ import { type Turn, WorkTurn } from "./turn.js";
  */
 type Phase = "starting" | "warming" | "running" | "stopping" | "closing" | "exited";
 
+/** What only the end of a life needs, and so an idle actor is spared. */
+interface Ending {
+  /** The calls that end when the actor does: stops and monitors. */
+  mourners?: Mourners;
+  stopWhenStarted?: boolean;
+  failure?: { readonly cause: unknown; readonly crashed: boolean };
+  closing?: Promise<void>;
+  patience?: Patience;
+}
+
 /** One life of an actor: its mailbox, its turns, and the way from init to exit. */
-export class Cell {
+export class Cell implements Runnable {
   readonly host: Host;
   readonly launch: Launch;
   readonly run: Run;
@@ -40,18 +58,12 @@ export class Cell {
   /** The turn that holds up the others. */
   current: Turn | undefined;
   readonly #listener: LifeListener;
-  readonly #runnable = { run: (): void => this.#startNext() };
   #phase: Phase = "starting";
   #scheduled = false;
   /** The turns that have started and are awaiting something, each with its end. */
   #awaiting: Map<Turn, Promise<unknown>> | undefined;
-  /** The calls that end when the actor does: stops and monitors. */
-  #mourners: Mourners | undefined;
-  #stopWhenStarted = false;
   #disarm: (() => void) | undefined;
-  #failure: { readonly cause: unknown; readonly crashed: boolean } | undefined;
-  #closing: Promise<void> | undefined;
-  #patience: Patience | undefined;
+  #ending: Ending | undefined;
 
   constructor(host: Host, launch: Launch, scope: RunScope, listener: LifeListener) {
     this.host = host;
@@ -91,7 +103,7 @@ export class Cell {
 
   deliver(call: Call): void {
     if (isBuiltIn(call.method)) {
-      (this.#mourners ??= new Mourners()).add(call);
+      (this.#end.mourners ??= new Mourners()).add(call);
       if (call.method === STOP && call.begin()) this.finish();
     } else if (this.accepting) {
       const turn = new CallTurn(this, call);
@@ -107,12 +119,12 @@ export class Cell {
   wake(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    this.host.scheduler.schedule(this.#runnable);
+    this.host.scheduler.schedule(this);
   }
 
   /** Stops after the calls that it already has, as far as time allows. */
   finish(): void {
-    if (this.#phase === "starting") this.#stopWhenStarted = true;
+    if (this.#phase === "starting") this.#end.stopWhenStarted = true;
     if (this.#phase !== "running" && this.#phase !== "warming") return;
     this.#phase = "stopping";
     this.#listener.stopping();
@@ -131,25 +143,29 @@ export class Cell {
   crash(cause: unknown): void {
     // Once the scope has closed, failing is how work that is cut short usually ends.
     if (this.ctx.closed) return;
-    this.#failure = { cause, crashed: this.#phase !== "stopping" };
+    this.#end.failure = { cause, crashed: this.#phase !== "stopping" };
     void this.close();
   }
 
   /** Closes the scope now, and exits once cleanups and turns have ended or the time is up. */
   close(): Promise<void> {
-    if (this.#phase === "closing" || this.exited) return this.#closing ?? Promise.resolve();
+    if (this.#phase === "closing" || this.exited) return this.#end.closing ?? Promise.resolve();
     if (this.accepting) this.#listener.stopping();
     this.#phase = "closing";
     this.#disarm?.();
     this.#refuseQueued();
-    return (this.#closing = detached(() => this.#exit()));
+    return (this.#end.closing = detached(() => this.#exit()));
   }
 
   /** Closes it and waits for nothing more, so that no timer of its deadline is left. */
   abandon(): void {
     void this.close();
     this.ctx[giveUp]();
-    this.#patience?.runOut();
+    this.#end.patience?.runOut();
+  }
+
+  get #end(): Ending {
+    return (this.#ending ??= {});
   }
 
   #init(): Promise<unknown> | undefined {
@@ -182,17 +198,19 @@ export class Cell {
       if (isReentrant(this.method(turn.call.method))) this.mailbox.makeReentrant(turn);
     }
     this.#listener.started();
-    if (this.#stopWhenStarted) this.finish();
+    if (this.#ending?.stopWhenStarted) this.finish();
   }
 
-  #startNext(): void {
+  /** Starts the next turn, if one may start. */
+  step(now: number): void {
     this.#scheduled = false;
-    if (this.ctx.closed) return;
+    const term = this.run.gate.phaseAt(now);
+    if (term === "shut" || this.#phase === "closing" || this.#phase === "exited") return;
     const { mailbox } = this;
     const busy = this.current !== undefined;
     if (this.#phase === "warming" && !busy && !mailbox.hasSnapshots) this.#phase = "running";
     const warm = this.#phase === "running" || this.#phase === "stopping";
-    const draining = this.run.gate.draining;
+    const draining = term === "draining";
     // When winding down, batches and timers run only for the sake of calls queued behind them.
     const resting = warm && (draining || this.#phase === "stopping") && mailbox.calls === 0;
     const turn = resting || (busy && !warm) ? undefined : mailbox.next(busy);
@@ -231,9 +249,11 @@ export class Cell {
   #refusal(): Reason {
     const { path } = this.launch.address;
     const { gate } = this.run;
-    if (gate.fence !== undefined && (gate.draining || !gate.isOpen)) return notLeader(path);
-    if (this.#failure === undefined) return actorStopped(path);
-    const { cause } = this.#failure;
+    if (gate.fence !== undefined && (!gate.isOpen || gate.phaseAt() !== "open"))
+      return notLeader(path);
+    const failure = this.#ending?.failure;
+    if (failure === undefined) return actorStopped(path);
+    const { cause } = failure;
     return because("LK_ACTOR_CRASHED", `"${path}" crashed (${messageOf(cause)}).`, cause);
   }
 
@@ -251,11 +271,11 @@ export class Cell {
 
   async #exit(): Promise<void> {
     const { ctx, launch } = this;
-    const patience = (this.#patience = new Patience(ctx.clock, launch.stopTimeoutMs));
+    const patience = (this.#end.patience = new Patience(ctx.clock, launch.stopTimeoutMs));
     // Cleanups still call as members of the tree, and a closed context can own none of those calls.
     const parting = new Scope(ctx.path, { clock: ctx.clock });
     const cleanups = activities.run(background(parting, this.run.tree), () => ctx.closeScope());
-    if (this.#failure !== undefined) this.#withdrawRunning();
+    if (this.#end.failure !== undefined) this.#withdrawRunning();
     let cleanupError = await cleanups.catch((error: unknown) => error);
     void parting.close();
     if (this.#awaiting !== undefined) {
@@ -266,11 +286,11 @@ export class Cell {
       }
     }
     this.#phase = "exited";
-    const { cause, crashed = false } = this.#failure ?? {};
+    const { cause, crashed = false } = this.#end.failure ?? {};
     this.host.forget(this);
     this.#listener.exited({ crashed, cause, cleanupError });
     // Only plain data, so that it serves a packed call as well.
-    for (const call of this.#mourners?.drain() ?? []) call.resolve(crashed && toWire(cause));
+    for (const call of this.#end.mourners?.drain() ?? []) call.resolve(crashed && toWire(cause));
   }
 }
 

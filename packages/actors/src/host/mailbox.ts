@@ -7,21 +7,20 @@ export class Lane {
   last: Turn | undefined;
 }
 
-/** The turns that an actor has yet to start. */
-export class Mailbox {
+/** The turns that an actor has yet to start. It is itself the lane of the ordinary ones. */
+export class Mailbox extends Lane {
   /** How many of them are calls. */
   calls = 0;
-  readonly #ordinary = new Lane();
   #snapshots: Lane | undefined;
   #reentrant: Lane | undefined;
   #arrivals = 0;
 
   get hasSnapshots(): boolean {
-    return this.#snapshots?.first !== undefined;
+    return this.#snapshots !== undefined;
   }
 
   push(turn: Turn): void {
-    this.#append(this.#ordinary, turn);
+    this.#append(this, turn);
   }
 
   /** Queues a watch's first batch, which goes ahead of every ordinary turn. */
@@ -45,7 +44,7 @@ export class Mailbox {
   next(busy: boolean): Turn | undefined {
     const reentrant = this.#reentrant?.first;
     if (busy) return reentrant;
-    const ordinary = this.#ordinary.first;
+    const ordinary = this.first;
     const oldest =
       ordinary && !(reentrant && reentrant.order < ordinary.order) ? ordinary : reentrant;
     return this.#snapshots?.first ?? oldest;
@@ -60,6 +59,7 @@ export class Mailbox {
     else later.earlier = earlier;
     turn.lane = turn.earlier = turn.later = undefined;
     if (turn instanceof CallTurn) this.calls -= 1;
+    else if (lane === this.#snapshots && lane.first === undefined) this.#snapshots = undefined;
   }
 
   /** The queued calls, oldest first within each lane. */
@@ -76,7 +76,7 @@ export class Mailbox {
 
   #queued(): Turn[] {
     const turns: Turn[] = [];
-    for (const lane of [this.#snapshots, this.#ordinary, this.#reentrant]) {
+    for (const lane of [this.#snapshots, this, this.#reentrant]) {
       for (let turn = lane?.first; turn !== undefined; turn = turn.later) turns.push(turn);
     }
     return turns;

@@ -71,7 +71,9 @@ export class Campaign implements Regime {
       mayStand: () => true,
       failed() {},
     };
-    const isServing = (): boolean => this.#current?.desk !== undefined && tree.run?.active === true;
+    // Without the clock, which would slow every call by a fifth: the mailbox looks at it anyway.
+    const isServing = (): boolean =>
+      this.#current?.desk !== undefined && tree.run?.gate.phaseAt() === "open";
     this.#forwarder = tree.door = new Forwarder(tree, this.#store, isServing);
     tree.role = () => (this.term === undefined ? "follower" : "leader");
     // The one call to the supervisor itself, which `system.resign` makes from any replica.

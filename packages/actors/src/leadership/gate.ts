@@ -15,14 +15,14 @@ export interface GateState {
   /** Undefined for a tree that runs on every replica. */
   readonly term: number | undefined;
   readonly shard: ShardPlace | undefined;
-  readonly words: BigInt64Array;
+  /** When it shuts by itself, in whole ms of `systemClock.monotonic()`. 0 once that has passed. */
+  readonly deadline: BigInt64Array;
+  readonly flags: Int32Array;
 }
 
-/** When the gate shuts by itself, in whole ms of `systemClock.monotonic()`. 0 once it has shut. */
-const DEADLINE = 0;
-/** 1 once the run is ending in good order. */
+/** The run is ending in good order. */
 const DRAINING = 1;
-const NEVER = 2n ** 62n;
+const SHUT = 2;
 
 let gates = 0;
 
@@ -33,9 +33,11 @@ let gates = 0;
  */
 export class Gate {
   readonly state: GateState;
-  /** On the main thread, the deadline by the injected clock, which threads cannot read. */
-  readonly #clock: Clock | undefined;
-  #deadline = Infinity;
+  /** On the main thread, the injected clock, which threads cannot read. */
+  readonly #clock: Clock;
+  readonly #onMain: boolean;
+  /** As far as this thread knows. It only moves on, so the shared one is read when this passes. */
+  #deadline: number;
 
   /** Opens a gate on the main thread. A term's gate shuts at `deadline` unless it is extended. */
   static open(
@@ -44,16 +46,18 @@ export class Gate {
     term?: number,
     deadline = Infinity,
   ): Gate {
-    const words = new BigInt64Array(new SharedArrayBuffer(16));
-    words[DEADLINE] = NEVER;
-    const gate = new Gate({ id: ++gates, name, term, shard, words }, clock);
-    if (term !== undefined) gate.extend(deadline);
+    const memory = new SharedArrayBuffer(12);
+    const words = { deadline: new BigInt64Array(memory, 0, 1), flags: new Int32Array(memory, 8) };
+    const gate = new Gate({ id: ++gates, name, term, shard, ...words }, clock);
+    if (term !== undefined) gate.#share(0n, deadline);
     return gate;
   }
 
   constructor(state: GateState, clock?: Clock) {
     this.state = state;
-    this.#clock = clock;
+    this.#clock = clock ?? systemClock;
+    this.#onMain = clock !== undefined;
+    this.#deadline = state.term === undefined ? Infinity : 0;
   }
 
   get fence(): Fence | undefined {
@@ -62,58 +66,56 @@ export class Gate {
   }
 
   get isOpen(): boolean {
-    if (this.state.term !== undefined) return this.remainingMs() > 0;
-    return Atomics.load(this.state.words, DEADLINE) !== 0n;
+    return this.phaseAt(this.state.term === undefined ? 0 : this.#clock.monotonic()) !== "shut";
   }
 
-  get draining(): boolean {
-    return Atomics.load(this.state.words, DRAINING) === 1n;
-  }
-
-  /**
-   * Whoever first finds the deadline passed shuts the gate, so that all threads agree from then on.
-   */
-  remainingMs(): number {
-    const { words } = this.state;
-    for (let word = Atomics.load(words, DEADLINE); word !== 0n; ) {
-      const remainingMs =
-        this.#clock === undefined
-          ? Number(word) - systemClock.monotonic()
-          : this.#deadline - this.#clock.monotonic();
-      if (remainingMs > 0) return remainingMs;
-      const found = Atomics.compareExchange(words, DEADLINE, word, 0n);
-      word = found === word ? 0n : found;
-    }
-    return 0;
+  /** Whether new work may start. `now` is left out by those who need not be the first to know. */
+  phaseAt(now = -Infinity): "open" | "draining" | "shut" {
+    if (now >= this.#deadline) this.#shutUnlessExtended(now);
+    const flags = Atomics.load(this.state.flags, 0);
+    return flags === 0 ? "open" : flags === DRAINING ? "draining" : "shut";
   }
 
   /** Moves the deadline, on the main thread. It does nothing to a gate that has shut or run out. */
   extend(deadline: number): void {
-    const { words } = this.state;
-    const word = Atomics.load(words, DEADLINE);
-    if (!this.isOpen || (word !== NEVER && deadline <= this.#deadline)) return;
-    this.#deadline = deadline;
-    const shared = systemClock.monotonic() + deadline - (this.#clock ?? systemClock).monotonic();
-    Atomics.compareExchange(words, DEADLINE, word, BigInt(Math.max(0, Math.floor(shared))));
+    const word = Atomics.load(this.state.deadline, 0);
+    if (word !== 0n && this.isOpen && deadline > this.#deadline) this.#share(word, deadline);
   }
 
   drain(): void {
-    Atomics.store(this.state.words, DRAINING, 1n);
+    Atomics.or(this.state.flags, 0, DRAINING);
   }
 
   shut(): void {
-    Atomics.store(this.state.words, DEADLINE, 0n);
+    Atomics.or(this.state.flags, 0, SHUT);
   }
 
   /** Calls `onExpiry` once the deadline has passed, however often it moves. Returns its cancel. */
   watch(onExpiry: () => void): () => void {
-    const clock = this.#clock ?? systemClock;
-    const check = (): void => {
-      const remainingMs = this.remainingMs();
-      if (remainingMs > 0) disarm = clock.setTimer(remainingMs, check);
-      else onExpiry();
+    const arm = (): (() => void) => {
+      const leftMs = this.isOpen ? this.#deadline - this.#clock.monotonic() : 0;
+      return this.#clock.setTimer(leftMs, () => (this.isOpen ? (disarm = arm()) : onExpiry()));
     };
-    let disarm = clock.setTimer(this.remainingMs(), check);
+    let disarm = arm();
     return () => disarm();
+  }
+
+  #share(word: bigint, deadline: number): void {
+    const shared = systemClock.monotonic() + deadline - this.#clock.monotonic();
+    const next = BigInt(Math.max(0, Math.floor(shared)));
+    if (Atomics.compareExchange(this.state.deadline, 0, word, next) !== word) this.shut();
+    this.#deadline = deadline;
+  }
+
+  /** Whoever first finds the deadline passed shuts the gate, so that all agree from then on. */
+  #shutUnlessExtended(now: number): void {
+    const { deadline } = this.state;
+    while (!this.#onMain) {
+      const word = Atomics.load(deadline, 0);
+      this.#deadline = Number(word);
+      if (now < this.#deadline) return;
+      if (Atomics.compareExchange(deadline, 0, word, 0n) === word) break;
+    }
+    this.shut();
   }
 }

@@ -14,7 +14,7 @@ export class Group implements Member {
 
   start(start: Start): Promise<void> {
     const onExit = (exit: Exit): void => {
-      if (this.#life === life) start.onExit(exit);
+      if (this.#life === life) start.onExit(exit, this);
     };
     const life: Supervision = new Supervision(this.#plan, { ...start, onExit });
     this.#life = life;

@@ -5,7 +5,7 @@ import type { TreeRun } from "./tree.js";
 export interface Start {
   readonly run: TreeRun;
   /** Hears of an exit after the start has succeeded, unless `stop()` brought it about. */
-  onExit(exit: Exit): void;
+  onExit(exit: Exit, member: Member): void;
   /** Set on a restart. */
   readonly after?: { readonly cause: unknown } | undefined;
   /** True if a failure will reach the user as a rejection, and so needs no report. */

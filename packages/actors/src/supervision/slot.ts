@@ -149,7 +149,7 @@ export class Slot implements Member, Target, LifeListener {
     const early = `"${this.address.path}" was stopped before its init returned.`;
     starting?.reject(exit.crashed ? exit.cause : new LkError("LK_ACTOR_STOPPED", early));
     stopping?.resolve();
-    if (starting === undefined && stopping === undefined) start?.onExit(exit);
+    if (starting === undefined && stopping === undefined) start?.onExit(exit, this);
   }
 
   #announce(event: ActorEvent, { crashed, cause, cleanupError }: Exit, awaited: boolean): void {

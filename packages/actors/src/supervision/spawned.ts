@@ -1,14 +1,31 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Deferred, deferred } from "@lk/watch/internal";
 import type { Address } from "../calls/call.js";
 import type { Code, Exit } from "../host/placement.js";
-import { addressOf, blueprint, Slot } from "./slot.js";
-import { actorSettings, checkRestart, policyOf, type SpawnOptions } from "./spec.js";
-import { Supervision } from "./supervision.js";
+import type { Start } from "./member.js";
+import { addressOf, type Blueprint, blueprint, Slot } from "./slot.js";
+import {
+  actorSettings,
+  checkRestart,
+  type Policy,
+  policyOf,
+  type Restart,
+  type SpawnOptions,
+} from "./spec.js";
+import { interrupted, Supervision } from "./supervision.js";
 import type { TreeRun } from "./tree.js";
 
-interface Entry {
-  readonly slot: Slot;
-  readonly supervision: Supervision;
+/** A spawn's options, checked and complete. */
+interface Rules {
+  readonly settings: Blueprint["settings"];
+  readonly policy: Policy;
+  readonly restart: Restart;
+}
+
+class Entry extends Slot {
+  rules!: Rules;
+  /** Made at its first exit, because it would be a third of an idle actor's weight. */
+  supervision: Supervision | undefined;
   /** Set if its parent wants to know when it is gone. */
   joined: Deferred<void> | undefined;
 }
@@ -16,34 +33,29 @@ interface Entry {
 /** The actors that were spawned by one owner, the system or an actor. Each is supervised alone. */
 export class Spawned {
   readonly #run: TreeRun;
+  readonly #start: Start;
   readonly #entries = new Map<string, Entry>();
+  /** Shared by a run of spawns with equal options. */
+  #rules: Rules | undefined;
   #stopping: Promise<void> | undefined;
 
   constructor(run: TreeRun) {
     this.#run = run;
+    this.#start = { run, awaited: true, onExit: (exit, it) => this.#supervise(it as Entry, exit) };
   }
 
   /** Registers the actor at once, and resolves when it has started. */
   async spawn(path: string, code: Code, args: unknown, options: SpawnOptions): Promise<Address> {
-    const run = this.#run;
-    const { tree } = run;
-    const settings = actorSettings(options, run.stopTimeoutMs);
-    const address = addressOf(path, code, settings);
-    const slot = new Slot(tree, address, blueprint(tree, code, args, settings));
-    const children = [{ member: slot, restart: checkRestart(options.restart ?? "transient") }];
-    const supervision = new Supervision(
-      { path, policy: policyOf(options), children },
-      {
-        run,
-        awaited: true,
-        onExit: (exit) => this.#remove(path, exit),
-        onFinished: () => void this.dismiss(path),
-      },
-    );
-    this.#entries.set(path, { slot, supervision, joined: undefined });
-    tree.runtime.router.add(path, slot);
+    const { tree, active } = this.#run;
+    const rules = this.#rulesOf(options);
+    const address = addressOf(path, code, rules.settings);
+    const entry = new Entry(tree, address, blueprint(tree, code, args, rules.settings));
+    if (!active) throw interrupted(path);
+    entry.rules = rules;
+    this.#entries.set(path, entry);
+    tree.runtime.router.add(path, entry);
     try {
-      await supervision.start();
+      await entry.start(this.#start);
       return address;
     } catch (error) {
       this.#remove(path);
@@ -59,13 +71,37 @@ export class Spawned {
 
   /** See `Hub.dismiss`. */
   async dismiss(path: string): Promise<void> {
-    await this.#entries.get(path)?.supervision.stop();
+    const entry = this.#entries.get(path);
+    await (entry?.supervision ?? entry)?.stop();
     this.#remove(path);
   }
 
   /** Stops them all, newest first. Repeatable. */
   stop(): Promise<void> {
     return (this.#stopping ??= this.#dismissAll());
+  }
+
+  #rulesOf(options: SpawnOptions): Rules {
+    const rules = {
+      settings: actorSettings(options, this.#run.stopTimeoutMs),
+      policy: policyOf(options),
+      restart: checkRestart(options.restart ?? "transient"),
+    };
+    if (this.#rules === undefined || !isDeepStrictEqual(rules, this.#rules)) this.#rules = rules;
+    return this.#rules;
+  }
+
+  #supervise(entry: Entry, exit: Exit): void {
+    const [{ path }, { policy, restart }] = [entry.address, entry.rules];
+    entry.supervision = new Supervision(
+      { path, policy, children: [{ member: entry, restart }] },
+      {
+        ...this.#start,
+        onExit: (last) => this.#remove(path, last),
+        onFinished: () => void this.dismiss(path),
+      },
+    );
+    entry.supervision.adopt(exit);
   }
 
   async #dismissAll(): Promise<void> {
@@ -79,7 +115,7 @@ export class Spawned {
     if (entry === undefined) return;
     const { tree } = this.#run;
     this.#entries.delete(path);
-    entry.slot.retire();
+    entry.retire();
     tree.runtime.router.remove(path);
     tree.pool.release(path);
     if (failure === undefined) entry.joined?.resolve();

@@ -19,7 +19,9 @@ export interface Plan {
 }
 
 /** How one life of a supervisor starts. */
-export interface SupervisionStart extends Start {
+export interface SupervisionStart extends Omit<Start, "onExit"> {
+  /** Hears that it has given up, after the start had succeeded. */
+  onExit(exit: Exit): void;
   /** Asked when a child's first start fails. True restarts it; otherwise the whole start fails. */
   retry?(error: unknown): boolean;
   /** Hears that a child has ended and will not be restarted. */
@@ -77,6 +79,12 @@ export class Supervision {
       await this.stop();
       throw error;
     }
+  }
+
+  /** In place of `start`: takes over a lone child that was started without it, and has exited. */
+  adopt(exit: Exit): void {
+    this.#started = true;
+    for (const ward of this.#wards) this.#exited(ward, exit);
   }
 
   /** Stops the children for good, as at the end of a run: calls kept for them are refused. */
@@ -207,6 +215,7 @@ export class Supervision {
   }
 }
 
-function interrupted(path: string): LkError {
+/** The error for a start that the end of its run cuts short. */
+export function interrupted(path: string): LkError {
   return new LkError("LK_ACTOR_STOPPED", `"${path}" was stopped while it was starting.`);
 }

@@ -86,7 +86,7 @@ export class TreeRun implements Run {
 
   /** Whether actors may still be started in it. */
   get active(): boolean {
-    return this.gate.isOpen && !this.gate.draining;
+    return this.gate.phaseAt(this.tree.scope.clock.monotonic()) === "open";
   }
 
   /**
