@@ -44,9 +44,9 @@ export class Runtime implements Surroundings, Exchange {
   #ids = 0;
 
   readonly hub: Hub = {
-    get: async (collection, key) => await this.storeCore().get(collection, key),
-    list: async (collection, prefix) => await this.storeCore().list(collection, prefix),
-    commit: async (proposal) => await this.storeCore().commit(proposal),
+    get: (collection, key) => this.storeCore().get(collection, key),
+    list: (collection, prefix) => this.storeCore().list(collection, prefix),
+    commit: (proposal) => this.storeCore().commit(proposal),
     spawn: (request) => this.#spawnChild(request),
     join: async (path) => {
       await this.#parents

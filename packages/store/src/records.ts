@@ -8,7 +8,10 @@ import { Attempt, type Transaction } from "./transaction.js";
 
 const MAX_ATTEMPTS = 1_000;
 
-/** How reads and commits reach the process's store, from this thread or another. */
+/**
+ * How reads and commits reach the process's store, from this thread or another. These may throw at
+ * once, since a promise at each layer would be a good part of a transaction's cost.
+ */
 export interface Session {
   get(collection: string, key: string): Promise<Entry<unknown> | undefined>;
   list(collection: string, prefix: string): Promise<Entry<unknown>[]>;
@@ -94,7 +97,9 @@ export class Records {
       // A stale read may be why it threw, and then the error is no truer than a result would be.
       const { reads } = attempt.finish();
       if (reads.length === 0) throw error;
-      const conflict = await this.#session.commit({ reads, writes: [] }).catch(() => undefined);
+      const check = async (): Promise<string | undefined> =>
+        await this.#session.commit({ reads, writes: [] });
+      const conflict = await check().catch(() => undefined);
       if (conflict === undefined) throw error;
       return { conflict };
     }

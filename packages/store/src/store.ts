@@ -73,7 +73,7 @@ export class Store extends Records implements AsyncDisposable {
       replica,
       get: async (collection, key) => whileOpen(replica).get(collection, key),
       list: async (collection, prefix) => whileOpen(replica).list(collection, prefix),
-      commit: async (proposal) => await whileOpen(committer).commit(proposal),
+      commit: (proposal) => whileOpen(committer).commit(proposal),
       subscribe: (reader, collections) => new Subscription(whileOpen(replica), reader, collections),
       restore: (request) => restoreThrough(connection, tail, request),
       checkOpen: () => whileOpen(undefined),

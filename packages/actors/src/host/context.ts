@@ -276,10 +276,10 @@ function sessionOf(cell: Cell): Session {
   return {
     get: (collection, key) => hub.get(collection, key),
     list: (collection, prefix) => hub.list(collection, prefix),
-    async commit(proposal) {
+    commit({ reads, writes }) {
       if (fence !== undefined && !gate.isOpen) throw fenced(fence);
       if (cell.exited) throw stopped(cell.ctx, "write");
-      return await hub.commit({ ...proposal, fence });
+      return hub.commit({ reads, writes, fence });
     },
   };
 }

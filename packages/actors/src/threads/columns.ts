@@ -48,7 +48,7 @@ export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
     scratch[size++] = message.length;
     for (const part of message) {
       const keys = isPlainObject(part) ? Object.keys(part) : undefined;
-      if (keys === undefined || keys.length > MOST_KEYS) {
+      if (keys === undefined || keys.length > MOST_KEYS || keys.includes("__proto__")) {
         writeLeaf(part);
         continue;
       }
@@ -62,8 +62,6 @@ export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
 
 /** Puts messages together again. */
 export function fromColumns({ tags, text, others, shapes }: Columns): unknown[][] {
-  // Copying a finished object is much quicker than growing each one key by key.
-  const blanks = shapes.map((keys) => Object.fromEntries(keys.map((key) => [key, null])));
   let [at, textAt, otherAt] = [0, 0, 0];
   const read = (): unknown => {
     const tag = tags[at++] as number;
@@ -72,7 +70,8 @@ export function fromColumns({ tags, text, others, shapes }: Columns): unknown[][
     if (tag === OTHER) return others[otherAt++];
     if (tag !== OBJECT) return tag === TRUE;
     const shape = tags[at++] as number;
-    const object: Record<string, unknown> = { ...blanks[shape] };
+    // Not spread from a blank: V8 gives each such copy a hidden class of its own when it is frozen.
+    const object: Record<string, unknown> = {};
     for (const key of shapes[shape] ?? []) object[key] = read();
     return object;
   };

@@ -83,9 +83,9 @@ const helpers = (s: string): string => `
   END $$;`;
 
 // One call is the whole transaction, and its reply is small, so a client that is paused at any
-// point holds no lock. It takes two statements for each run of independent proposals (see
-// group.ts), which is three times quicker than a statement for each record. The planner cannot know
-// how few records those name, so it is kept to the index.
+// point holds no lock. It takes a few statements for each run of independent proposals (see
+// group.ts), which is twice as quick as one for each record. None has a join or an ANY: a plan
+// that was made while the table was empty would go on reading all of it for each record.
 const commit = (s: string): string => `
   CREATE FUNCTION ${s}.part(texts bytea, starts int[], n int) RETURNS bytea LANGUAGE sql IMMUTABLE
   AS 'SELECT substring(texts FROM starts[n] FOR starts[n + 1] - starts[n])';
@@ -96,10 +96,10 @@ const commit = (s: string): string => `
     read_by int[], read_positions int[], read_collections text[], read_versions bigint[],
     write_by int[], write_collections text[], starts int[], texts bytea,
     OUT before bigint, OUT head bigint, OUT verdicts int[], OUT new_stamp bigint
-  ) LANGUAGE plpgsql SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off
-  SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+  ) LANGUAGE plpgsql SET enable_seqscan = off SET jit = off
+  SET plan_cache_mode = force_generic_plan AS $$
   DECLARE
-    earlier ${s}.writers; held boolean[] := '{}'; stale record;
+    earlier ${s}.writers; held boolean[] := '{}'; stale record; touched record; gone bytea;
     reads int := cardinality(read_by); writes int := cardinality(write_by);
   BEGIN
     before := ${s}.lock_head(seen, seen_stamp, retain);
@@ -130,24 +130,30 @@ const commit = (s: string): string => `
       LOOP
         verdicts[stale.p] := stale.position;
       END LOOP;
-      WITH wanted AS (
-        SELECT w, write_collections[w] AS c, ${s}.part(texts, starts, reads + w) AS k,
-          nullif(${s}.part(texts, starts, reads + writes + w), '') AS j
-        FROM generate_series(write_ends[run - 1] + 1, write_ends[run]) w
-        WHERE verdicts[write_by[w]] = ${VERDICT_COMMITTED}
-      ), deleted AS (
-        DELETE FROM ${s}.records USING wanted WHERE j IS NULL AND collection = c AND key = k
-        RETURNING w
-      ), changes AS (
-        SELECT *, head + dense_rank() OVER (ORDER BY write_by[w]) AS rev FROM wanted
-        WHERE j IS NOT NULL OR w IN (SELECT w FROM deleted)
-      ), put AS (
-        INSERT INTO ${s}.records SELECT c, k, j, rev, rev FROM changes WHERE j IS NOT NULL
-        ON CONFLICT (collection, key) DO UPDATE SET json = excluded.json, version = excluded.version
-      ), logged AS (
-        INSERT INTO ${s}.log SELECT rev, w, c, k, j, new_stamp FROM changes
-      )
-      SELECT coalesce(max(rev), head) INTO head FROM changes;
+      FOR touched IN
+        WITH wanted AS MATERIALIZED (
+          SELECT w, write_collections[w] AS c, ${s}.part(texts, starts, reads + w) AS k,
+            nullif(${s}.part(texts, starts, reads + writes + w), '') AS j
+          FROM generate_series(write_ends[run - 1] + 1, write_ends[run]) w
+          WHERE verdicts[write_by[w]] = ${VERDICT_COMMITTED}
+        ), changes AS (
+          SELECT *, head + dense_rank() OVER (ORDER BY write_by[w]) AS rev FROM wanted
+          WHERE j IS NOT NULL OR (SELECT true FROM ${s}.records WHERE collection = c AND key = k)
+        ), put AS (
+          INSERT INTO ${s}.records SELECT c, k, j, rev, rev FROM changes WHERE j IS NOT NULL
+          ON CONFLICT (collection, key)
+          DO UPDATE SET json = excluded.json, version = excluded.version
+        ), logged AS (
+          INSERT INTO ${s}.log SELECT rev, w, c, k, j, new_stamp FROM changes
+        )
+        SELECT c, max(rev) AS rev, array_agg(k) FILTER (WHERE j IS NULL) AS keys
+        FROM changes GROUP BY c
+      LOOP
+        head := greatest(head, touched.rev);
+        FOREACH gone IN ARRAY coalesce(touched.keys, '{}') LOOP
+          DELETE FROM ${s}.records WHERE collection = touched.c AND key = gone;
+        END LOOP;
+      END LOOP;
     END LOOP;
     INSERT INTO ${s}.writers VALUES (writer, seq, verdicts, clock_timestamp()) ON CONFLICT (id)
     DO UPDATE SET sequence = seq, verdicts = excluded.verdicts, at = excluded.at;
