@@ -108,7 +108,7 @@ export class Cell implements Runnable {
     } else if (this.accepting) {
       const turn = new CallTurn(this, call);
       this.mailbox.push(turn);
-      if (isReentrant(this.method(call.method))) this.mailbox.makeReentrant(turn);
+      if (isReentrant(turn.method)) this.mailbox.makeReentrant(turn);
       this.wake();
     } else {
       call.reject(this.#refusal()("never-started"));

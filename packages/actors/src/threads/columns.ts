@@ -17,6 +17,8 @@ export interface Columns {
 }
 
 const [NUMBER, TRUE, FALSE, OTHER, OBJECT] = [-1, -2, -3, -4, -5];
+/** The string that the last message had there, such as a path. Its reader need not hash it again. */
+const DITTO = -6;
 /** V8 copies a slice this short. A longer one would keep the whole batch's text alive. */
 const LONGEST_SLICE = 12;
 const MOST_KEYS = 32;
@@ -43,10 +45,16 @@ export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
       others.push(value);
     }
   };
+  let last: readonly unknown[] = [];
   for (const message of messages) {
     reserve(size + 1 + message.length * (2 + 2 * MOST_KEYS));
     scratch[size++] = message.length;
-    for (const part of message) {
+    for (let index = 0; index < message.length; index++) {
+      const part = message[index];
+      if (typeof part === "string" && part === last[index]) {
+        scratch[size++] = DITTO;
+        continue;
+      }
       const keys = isPlainObject(part) ? Object.keys(part) : undefined;
       if (keys === undefined || keys.length > MOST_KEYS || keys.includes("__proto__")) {
         writeLeaf(part);
@@ -56,6 +64,7 @@ export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
       scratch[size++] = shapeOf(keys, shapes);
       for (const value of Object.values(part as object)) writeLeaf(value);
     }
+    last = message;
   }
   return { tags: scratch.slice(0, size), text, others, shapes };
 }
@@ -78,7 +87,10 @@ export function fromColumns({ tags, text, others, shapes }: Columns): unknown[][
   const messages: unknown[][] = [];
   while (at < tags.length) {
     const message: unknown[] = [];
-    for (let parts = tags[at++] as number; parts > 0; parts--) message.push(read());
+    const last = messages.at(-1);
+    for (let parts = tags[at++] as number; parts > 0; parts--) {
+      message.push(tags[at] === DITTO && ++at ? last?.[message.length] : read());
+    }
     messages.push(message);
   }
   return messages;

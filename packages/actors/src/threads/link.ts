@@ -1,6 +1,7 @@
 import { type MessagePort, receiveMessageOnPort, type TransferListItem } from "node:worker_threads";
 import { Fifo } from "@lk/watch/internal";
 import { type Columns, fromColumns, toColumns } from "./columns.js";
+import { Linger } from "./linger.js";
 
 // Within one turn of the event loop, batches grow from the first size to the last. A few calls
 // leave at once, so that both threads work at the same time, and a flood still shares its cost.
@@ -25,6 +26,7 @@ export class Link<Out extends readonly unknown[], In> {
   readonly #port: MessagePort;
   readonly #receive: (message: In) => void;
   readonly #outbox = new Fifo<Out | Special<Out>>();
+  readonly #linger = new Linger();
   #credits = CREDITS;
   #owed = 0;
   #batchSize = FIRST_BATCH;
@@ -80,6 +82,7 @@ export class Link<Out extends readonly unknown[], In> {
   #read([credits, body]: Batch): void {
     const messages = "tags" in body ? fromColumns(body) : body;
     this.#credits += credits;
+    this.#linger.heard();
     // A batch of credits alone takes none, or two idle sides would trade them for ever.
     if (messages.length > 0) this.#owed += 1;
     for (const message of messages) this.#receive(message as In);
@@ -95,6 +98,7 @@ export class Link<Out extends readonly unknown[], In> {
     this.#batchSize = FIRST_BATCH;
     while (this.#outbox.size > 0 && this.#credits > 0) this.#post(LARGEST_BATCH);
     if (this.#owed >= CREDITS / 2) this.#post(0);
+    if (this.#linger.goesOn()) this.#flushSoon();
   };
 
   #post(most: number): void {
@@ -122,5 +126,6 @@ export class Link<Out extends readonly unknown[], In> {
     const body = messages.length < COLUMNS_FROM ? messages : toColumns(messages);
     this.#port.postMessage([this.#owed, body] satisfies Batch, moved);
     this.#owed = 0;
+    this.#linger.sent();
   }
 }
