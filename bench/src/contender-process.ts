@@ -6,7 +6,7 @@ import { Bench } from "tinybench";
 import type { Sample } from "./case.js";
 import { casesOf } from "./cases.js";
 
-const SAMPLE_MS = 150;
+const SAMPLE_MS = 120;
 
 const requests = on(process, "message") as AsyncIterable<["sample" | "end"]>;
 const [module = "", caseName, contenderName = ""] = process.argv.slice(2);
@@ -27,8 +27,8 @@ for await (const [request] of requests) {
   };
   bench.add(contenderName, round, {
     async: true,
-    beforeEach: async () => void (await work.prepare?.()),
-    afterEach: async () => void (await work.check?.()),
+    beforeEach: () => work.prepare?.() as Promise<void>,
+    afterEach: () => work.check?.() as Promise<void>,
   });
   const [task] = await bench.run();
   if (task?.result.state !== "completed") throw new Error("The sample did not complete.");

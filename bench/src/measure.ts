@@ -3,7 +3,7 @@ import { once } from "node:events";
 import type { Case, Sample } from "./case.js";
 
 const SAMPLES = 7;
-const WARM_UPS = 3;
+const WARM_UPS = 5;
 
 /** Samples the contenders in turn, round after round, so that a noisy spell hits them all. */
 export async function measure(
@@ -21,7 +21,7 @@ export async function measure(
     // None is sampled while another is still setting itself up.
     await Promise.all(runs.map(({ name, child }) => reply(name, child)));
     const { rounds } = chosen;
-    const warmUps = rounds === undefined ? WARM_UPS : Math.floor(rounds / 5);
+    const warmUps = rounds === undefined ? WARM_UPS : Math.round(rounds / 5);
     for (let round = -warmUps; round < (rounds ?? SAMPLES); round++) {
       for (const { name, child, samples } of runs) {
         if (child.connected) child.send("sample");

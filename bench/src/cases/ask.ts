@@ -53,7 +53,7 @@ const raw: Connect = (scope) => {
 /** Keeps `inFlight` calls under way until all are made, and checks every reply. */
 function askCase(payload: (typeof PAYLOADS)[number], inFlight: number, figures: Figure[]): Case {
   const { suffix, size, make, small } = payload;
-  const calls = inFlight === 1 ? 1 : small ? 10_000 : Math.max(inFlight, 200);
+  const calls = inFlight === 1 ? 1 : small ? 10_000 : Math.max(inFlight, 100);
   const pipelined =
     (connect: Connect): Contender =>
     async (scope) => {

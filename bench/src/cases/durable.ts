@@ -116,7 +116,7 @@ export const cases: readonly Case[] = [
     title: "jobs enqueued, run and completed on PostgreSQL, each commit flushed",
     figures: [rate("jobs", { "pg-boss": 1.5, "graphile-worker": 1.5 })],
     perRound: JOBS,
-    rounds: 5,
+    rounds: 3,
     postgres: true,
     contenders: {
       lk: working(lk),

@@ -1,5 +1,5 @@
 import { EventEmitter, on } from "node:events";
-import { startSystem } from "@lk/actors";
+import { type Ref, startSystem } from "@lk/actors";
 import { Fanout, Scope } from "@lk/watch";
 import { query, start, stop } from "nact";
 import { type Case, type Contender, checkResult } from "../case.js";
@@ -28,11 +28,10 @@ function weighing<T>(count: number, open: (scope: Scope) => Promise<Maker<T>>): 
 
 const ACTORS = 20_000;
 
-const lkActors = weighing(ACTORS, async (scope) => {
+const lkActors = weighing<Ref<{ add(n: number): number }>>(ACTORS, async (scope) => {
   const system = await startSystem();
   scope.defer(system);
-  const make = () => system.spawn(counter);
-  return { make, works: (ref: Awaited<ReturnType<typeof make>>) => ref.ask.add(7) };
+  return { make: () => system.spawn(counter), works: (ref) => ref.ask.add(7) };
 });
 
 function xstateActors(logic: typeof machine | typeof transition): Contender {

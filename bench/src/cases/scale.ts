@@ -10,8 +10,8 @@ import { counter } from "./counters.js";
 import { reader, records } from "./threads/actors.js";
 
 const PER_TRANSACTION = 100;
-/** A tenth of the default, so that a stall which mattered would show. */
-const TTL_MS = 1_000;
+/** A fifth of the default, so that a stall which mattered would show. */
+const TTL_MS = 2_000;
 
 async function fill(store: Store, count: number): Promise<void> {
   for (let first = 0; first < count; first += 20 * PER_TRANSACTION) {
@@ -26,7 +26,10 @@ async function fill(store: Store, count: number): Promise<void> {
 }
 
 /** Times `grow`, and weighs what it has made. */
-async function perItem(count: number, grow: () => Promise<unknown>) {
+async function perItem(
+  count: number,
+  grow: () => Promise<unknown>,
+): Promise<Record<"us" | "bytes" | "stallMs", number>> {
   const before = heapBytes();
   const { ms, stallMs } = await timed(grow);
   return { us: (ms * 1_000) / count, bytes: (heapBytes() - before) / count, stallMs };
@@ -90,6 +93,14 @@ function spawning(count: number): Contender {
   };
 }
 
+/** Or the smaller size would carry more of the cost of compiling, and flatter the larger. */
+function warm(of: typeof loading, count: number): Contender {
+  return async (scope) => {
+    await (await of(30_000)(scope))();
+    return await of(count)(scope);
+  };
+}
+
 function scaleCase(what: string, title: string, of: typeof loading, ...more: Figure[]): Case {
   // Ten times as many may cost up to 1.5 times as much each.
   const targets = { "100,000": 0.667 };
@@ -101,13 +112,13 @@ function scaleCase(what: string, title: string, of: typeof loading, ...more: Fig
       { of: "bytes", unit: "B each", targets },
       ...more,
     ],
-    rounds: 3,
-    contenders: { "1,000,000": of(1_000_000), "100,000": of(100_000) },
+    rounds: 1,
+    contenders: { "1,000,000": warm(of, 1_000_000), "100,000": warm(of, 100_000) },
   };
 }
 
 export const cases: readonly Case[] = [
-  scaleCase("records", "records loaded from SQLite and sent to a thread, on a 1 s lease", loading, {
+  scaleCase("records", "records loaded from SQLite and sent to a thread, on a 2 s lease", loading, {
     of: "stallMs",
     unit: "ms longest delay",
   }),

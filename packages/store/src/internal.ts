@@ -6,7 +6,7 @@ export { fenced } from "./committer.js";
 export { checkKey, encodeValue, tooLarge } from "./encoding.js";
 export { openThrough } from "./open.js";
 export { Records, type Session } from "./records.js";
-export { Replica } from "./replica/replica.js";
+export { changeOf, Replica } from "./replica/replica.js";
 export { type Batch, Subscription } from "./replica/subscription.js";
 export { batchHandler, core, type StoreCore } from "./store.js";
 export { readerOf } from "./reader.js";

@@ -5,7 +5,7 @@ export type Outcome = "never-started" | "may-have-run";
 export interface LkErrorOptions {
   readonly cause?: unknown;
   readonly outcome?: Outcome;
-  readonly errors?: readonly unknown[];
+  readonly errors?: readonly unknown[] | undefined;
 }
 
 /** Every error that lk raises. Branch on `code`, which is stable; the message is for people. */

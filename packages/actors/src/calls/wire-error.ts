@@ -72,7 +72,11 @@ export function asThrownByMethod(error: unknown): unknown {
     "That inner call never started.",
   );
   const cause = error.outcome === undefined ? error.cause : error;
-  const outer = new LkError(error.code, message, { ...error, cause, outcome: "may-have-run" });
+  const outer = new LkError(error.code, message, {
+    cause,
+    errors: error.errors,
+    outcome: "may-have-run",
+  });
   return error.stack === undefined ? outer : Object.assign(outer, { stack: error.stack });
 }
 

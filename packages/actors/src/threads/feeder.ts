@@ -1,4 +1,4 @@
-import type { StoreCore, Subscription } from "@lk/store/internal";
+import { changeOf, type StoreCore, type Subscription } from "@lk/store/internal";
 import type { Feed } from "@lk/watch/internal";
 import { toWire } from "../calls/wire-error.js";
 import type { Topic, TopicLogs } from "../topic.js";
@@ -78,10 +78,16 @@ export class Feeder {
     if (subscription === undefined || (batch === undefined && fresh.length === 0)) return;
     this.#fresh.clear();
     const { revision } = store.replica;
-    const changes = (batch?.changes ?? [])
-      .filter((change) => !fresh.includes(change.collection))
-      .concat(...fresh.map((collection) => subscription.follow(collection)));
+    for (const collection of fresh) subscription.follow(collection);
+    const snapshots = fresh.map((name) => [name, store.replica.list(name)] as const);
+    const changes = (batch?.changes ?? []).filter(({ collection }) => !fresh.includes(collection));
     for (const page of pages(changes)) yield ["changes", page];
+    for (const [name, entries] of snapshots) {
+      // Page by page, since a million changes made at once would stall this thread for a second.
+      for (const page of pages(entries)) {
+        yield ["changes", page.map((entry) => changeOf("put", name, entry, entry.version))];
+      }
+    }
     yield ["revision", revision, batch?.snapshot ?? false, fresh];
   }
 }

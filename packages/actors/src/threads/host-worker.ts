@@ -27,8 +27,8 @@ export class HostWorker {
 
   /** `onDeath` may be called more than once, and also after `destroy`. */
   constructor(
-    boot: Omit<Boot, "heartbeat" | "heapLimitMb">,
-    { hangTimeoutMs, heapLimitMb }: ThreadLimits,
+    boot: Omit<Boot, "heartbeat" | "limits">,
+    limits: ThreadLimits,
     onDeath: (cause: unknown) => void,
   ) {
     const file = ownFile("worker/entry.js");
@@ -41,15 +41,15 @@ export class HostWorker {
       maxThreads: 1,
       atomics: "disabled",
       recordTiming: false,
-      resourceLimits: { maxOldGenerationSizeMb: heapLimitMb * 4 },
+      resourceLimits: { maxOldGenerationSizeMb: limits.heapLimitMb * 4 },
       ...workerFlags(),
     });
     this.#piscina.on("error", onDeath);
     const heartbeat = new Int32Array(new SharedArrayBuffer(4));
-    const task: Boot = { ...boot, heartbeat, heapLimitMb };
+    const task: Boot = { ...boot, heartbeat, limits };
     this.#piscina.run(task, { transferList: [boot.control, boot.data] }).then(onDeath, onDeath);
     this.threadId = this.#piscina.threads[0]?.threadId ?? -1;
-    this.#listen(heartbeat, hangTimeoutMs, onDeath);
+    this.#listen(heartbeat, limits.hangTimeoutMs, onDeath);
   }
 
   async destroy(): Promise<void> {

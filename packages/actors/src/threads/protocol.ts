@@ -7,6 +7,7 @@ import type { HostStatus } from "../host/inspect.js";
 import type { Launch } from "../host/placement.js";
 import type { GateState } from "../leadership/gate.js";
 import type { Columns } from "./columns.js";
+import type { ThreadLimits } from "./host-worker.js";
 
 // Messages on the data port are tuples, because structured clone writes out an object's keys for
 // every message. They arrive in order, and much rests on that: whatever was sent before a call or a
@@ -82,5 +83,5 @@ export interface Boot {
   readonly data: MessagePort;
   readonly claims: Uint8Array;
   readonly heartbeat: Int32Array;
-  readonly heapLimitMb: number;
+  readonly limits: ThreadLimits;
 }

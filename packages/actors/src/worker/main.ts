@@ -10,7 +10,7 @@ import { keepVitals } from "./vitals.js";
 export default function host(boot: Boot): Promise<void> {
   markHostThread();
   const uplink = new Uplink(boot);
-  const stopVitals = keepVitals(boot.heartbeat, boot.heapLimitMb);
+  const stopVitals = keepVitals(boot.heartbeat, boot.limits);
   // So that replies which were only waiting for their batch survive a crash.
   process.once("exit", () => uplink.link.flushAll());
   const control: Control = {

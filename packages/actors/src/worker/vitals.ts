@@ -1,13 +1,19 @@
 import { getHeapStatistics } from "node:v8";
 import { LkError } from "@lk/watch";
+import type { ThreadLimits } from "../threads/host-worker.js";
 
-const TICK_MS = 50;
+/** Each tick wakes the thread, so an idle one costs less the fewer there are. */
+const TICK_MS = { least: 50, most: 250 };
 
 /**
  * Shows the main thread that this one still turns its event loop, and ends it when its heap passes
  * the limit. V8's own limit cannot be relied on for that: it often aborts the whole process.
  */
-export function keepVitals(heartbeat: Int32Array, heapLimitMb: number): () => void {
+export function keepVitals(heartbeat: Int32Array, limits: ThreadLimits): () => void {
+  const { heapLimitMb, hangTimeoutMs } = limits;
+  // A heap grows by about a megabyte a millisecond at most.
+  const quarterMs = Math.min(heapLimitMb, hangTimeoutMs) / 4;
+  const tickMs = Math.min(Math.max(quarterMs, TICK_MS.least), TICK_MS.most);
   let collecting = false;
   const usedMb = (): number => getHeapStatistics().used_heap_size / 2 ** 20;
   const endIfOver = (limitMb: number): void => {
@@ -28,7 +34,7 @@ export function keepVitals(heartbeat: Int32Array, heapLimitMb: number): () => vo
       collecting = false;
       endIfOver(heapLimitMb);
     });
-  }, TICK_MS);
+  }, tickMs);
   return () => clearInterval(timer);
 }
 

@@ -22,16 +22,16 @@ export class Subscription implements Feed<Batch> {
     this.#replica = replica;
     this.reader = reader;
     if (collections.length === 0) return;
-    const changes = collections.flatMap((collection) => this.follow(collection));
+    for (const collection of collections) this.follow(collection);
+    const changes = collections.flatMap((collection) => replica.snapshot(collection));
     this.#snapshot = { changes, revision: replica.revision, snapshot: true };
     reader.wake();
   }
 
-  /** Adds a collection from now on, and gives the records that it has now. */
-  follow(collection: string): Change[] {
+  /** Adds a collection from now on. */
+  follow(collection: string): void {
     this.#collections = this.#collections.concat(collection);
     this.#replica.attach(collection, this);
-    return this.#replica.snapshot(collection);
   }
 
   unfollow(collection: string): void {

@@ -46,7 +46,7 @@ export class Server {
 
   async #start({ name, url, config, maxMessageBytes, heapLimitMb }: Startup): Promise<void> {
     // Only for the heap. A process shares no memory, so the host listens for pongs instead.
-    keepVitals(new Int32Array(1), heapLimitMb);
+    keepVitals(new Int32Array(1), { heapLimitMb, hangTimeoutMs: Infinity });
     const plugin = await importDefinition(PLUGINS, name, url);
     if (this.#ending) return;
     const scope = new Scope(name, { onError: (error) => void this.#end([error]) });

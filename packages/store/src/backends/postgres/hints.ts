@@ -4,6 +4,8 @@ import type { Notification, Pool, PoolClient } from "pg";
 import { Session } from "./session.js";
 
 const RECONNECT = { minMs: 50, maxMs: 2_000 };
+/** While notifications are seen to work, polls would be a third of an idle replica's work. */
+const SLOWER_IF_NOTIFIED = 5;
 
 /** Where hints come from, and how often to ask. */
 export interface HintSource {
@@ -22,8 +24,9 @@ export function followHead(scope: Scope, source: HintSource, onHead: (head: numb
   const { pool, quoted, pollMs, timeoutMs } = source;
   let failures = 0;
   const listen = async (session: Session<PoolClient>): Promise<never> => {
+    let announced = 0;
     session.client.on("notification", ({ channel, payload }: Notification) => {
-      if (`"${channel}"` === quoted) onHead(Number(payload) || 0);
+      if (`"${channel}"` === quoted) onHead((announced = Number(payload) || 0));
     });
     // However long the wait between polls, a connection that is lost is replaced at once.
     let wake: (() => void) | undefined;
@@ -33,8 +36,9 @@ export function followHead(scope: Scope, source: HintSource, onHead: (head: numb
       const [row] = await session.rows<{ head: string }>(`SELECT head FROM ${quoted}.lk_bounds`);
       failures = 0;
       onHead(Number(row?.head));
+      const waitMs = announced === Number(row?.head) ? pollMs * SLOWER_IF_NOTIFIED : pollMs;
       await new Promise<void>((resolve) => {
-        const disarm = scope.clock.setTimer(pollMs, resolve);
+        const disarm = scope.clock.setTimer(waitMs, resolve);
         wake = () => {
           disarm();
           resolve();

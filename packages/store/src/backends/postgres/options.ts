@@ -28,7 +28,7 @@ export interface PostgresOptions {
    * connections of their own, made from its settings, so that it cannot starve a renewal.
    */
   readonly pool?: PostgresPool;
-  /** How often to ask for the head, in case no notification comes. Default 200. */
+  /** How often to ask for the head, or a fifth as often if it was announced. Default 200. */
   readonly pollMs?: number;
 }
 

@@ -11,7 +11,7 @@ import { SqliteTables } from "./tables.js";
 // SQLite cannot tell us of another process's commit. Writes come in runs, so the poll is quick
 // after one and slows down while nothing happens.
 const QUICKEST_POLL_MS = 1;
-const SLOWEST_POLL_MS = 50;
+const SLOWEST_POLL_MS = 100;
 
 const port = parentPort as MessagePort;
 const { path, retainRevisions } = workerData as ThreadData;
