@@ -3,7 +3,7 @@ import { defineFleet } from "@lk/alloc";
 import { type Case, type Contender, checkResult, rate } from "../case.js";
 import { lead, newFolder } from "../set-up.js";
 
-const ALLOCATIONS = 2_000;
+const ALLOCATIONS = 4_000;
 
 /** Its servers cost nothing, so what is measured is the fleet and the store. */
 export const pool = defineFleet({

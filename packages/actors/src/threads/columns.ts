@@ -55,14 +55,14 @@ export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
         scratch[size++] = DITTO;
         continue;
       }
-      const keys = isPlainObject(part) ? Object.keys(part) : undefined;
-      if (keys === undefined || keys.length > MOST_KEYS || keys.includes("__proto__")) {
+      const shape = isPlainObject(part) ? shapeOf(part, shapes) : undefined;
+      if (shape === undefined) {
         writeLeaf(part);
         continue;
       }
       scratch[size++] = OBJECT;
-      scratch[size++] = shapeOf(keys, shapes);
-      for (const value of Object.values(part as object)) writeLeaf(value);
+      scratch[size++] = shape;
+      for (const key in part as object) writeLeaf((part as Record<string, unknown>)[key]);
     }
     last = message;
   }
@@ -107,10 +107,18 @@ function isPlainObject(value: unknown): value is object {
   return typeof value === "object" && value?.constructor === Object;
 }
 
-function shapeOf(keys: string[], shapes: string[][]): number {
+function hasKeys(object: object, keys: readonly string[] | undefined): boolean {
+  let count = 0;
+  for (const key in object) if (key !== keys?.[count++]) return false;
+  return count === keys?.length;
+}
+
+/** Undefined for an object that is better left to the clone. */
+function shapeOf(object: object, shapes: string[][]): number | undefined {
   for (let index = shapes.length - 1; index >= Math.max(0, shapes.length - SHAPES_TRIED); index--) {
-    const known = shapes[index] as string[];
-    if (known.length === keys.length && known.every((key, at) => key === keys[at])) return index;
+    if (hasKeys(object, shapes[index])) return index;
   }
-  return shapes.push(keys) - 1;
+  const keys = Object.keys(object);
+  const simple = keys.length <= MOST_KEYS && !keys.includes("__proto__") && hasKeys(object, keys);
+  return simple ? shapes.push(keys) - 1 : undefined;
 }
