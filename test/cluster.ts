@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { type Children, type SupervisorSpec, startSystem } from "@lk/actors";
 import { openStore, type StoreOptions } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { ManualClock } from "@lk/watch/testing";
 import { expect, onTestFinished } from "vitest";
+import { FaultyLink } from "../packages/store/test/faulty-link.ts";
 import { record } from "../packages/actors/test/harness.ts";
 
 /** The lease time of every scenario. */

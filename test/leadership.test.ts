@@ -1,8 +1,8 @@
 import { child, defineActor, startSystem } from "@lk/actors";
 import { collection, leaseHolders, openStore } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { Scope } from "@lk/watch";
 import { describe, expect, test } from "vitest";
+import { FaultyLink } from "../packages/store/test/faulty-link.ts";
 import { failureOf, gate, record } from "../packages/actors/test/harness.ts";
 import { backends } from "../packages/store/test/backends.ts";
 import { startCluster, T } from "./cluster.ts";

@@ -1,5 +1,4 @@
 import { leaseHolders } from "@lk/store";
-import { core } from "@lk/store/internal";
 import type { HostStatus } from "./host/inspect.js";
 import type { Runtime } from "./runtime.js";
 import type { SupervisorStatus, SystemStatus } from "./status.js";
@@ -21,7 +20,7 @@ export async function gatherStatus(runtime: Runtime): Promise<SystemStatus> {
     ...there,
   ];
   const supervisorOf = ({ name, role, restarts, door }: Tree): SupervisorStatus => {
-    const lease = door && store?.[core].replica.get(leaseHolders.name, name)?.value;
+    const lease = door && runtime.storeCore().replica.get(leaseHolders.name, name)?.value;
     return { name, role: role(), lease: lease as SupervisorStatus["lease"], restarts };
   };
   return {

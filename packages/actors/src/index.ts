@@ -5,6 +5,7 @@ export type { ActorEvent, LifecycleEvents, Listenable, TermEnding } from "./even
 export type { ActorContext, Down } from "./actor-context.js";
 export type { SystemCensusEntry } from "./host/host.js";
 export type { LeaderOptions } from "./leadership/campaign.js";
+export type { ShardPlace } from "./leadership/gate.js";
 export type {
   ActorStatus,
   GaugeReading,
@@ -18,12 +19,17 @@ export {
   type Children,
   type ChildSpec,
   child,
+  type Handles,
   type KeyedOptions,
   keyed,
+  type Restart,
   type SpawnOptions,
+  type Strategy,
+  type SupervisionSpec,
   supervisor,
 } from "./supervision/spec.js";
 export type {
+  ByKey,
   ShardedSpec,
   ShardedSupervisor,
   Supervisor,

@@ -1,5 +1,5 @@
 import type { Store } from "@lk/store";
-import { type Batch, core, type StoreCore } from "@lk/store/internal";
+import { type Batch, coreOf, type StoreCore } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
 import { deepFreeze, detached, type Feed, type FeedReader, identityOf } from "@lk/watch/internal";
 import { actorStopped, type Call } from "./calls/call.js";
@@ -87,7 +87,7 @@ export class Runtime implements Surroundings, Exchange {
   }
 
   storeCore(): StoreCore {
-    return this.requireStore()[core];
+    return coreOf(this.requireStore());
   }
 
   /** A copy such as another thread would get. */

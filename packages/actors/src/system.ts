@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Store } from "@lk/store";
-import { core } from "@lk/store/internal";
+import { coreOf } from "@lk/store/internal";
 import { LkError, Scope, type ScopeOptions } from "@lk/watch";
 import { checkCount, checkMs, detached, invalid } from "@lk/watch/internal";
 import { pack } from "./calls/packing.js";
@@ -97,17 +97,15 @@ export interface System extends Listenable, AsyncDisposable {
 export async function startSystem(options: SystemOptions = {}): Promise<System> {
   refuseNestedSystem();
   const { store, clock, random, onError, closeTimeoutMs = 12_000 } = options;
-  if (store !== undefined && store?.[core] === undefined) {
-    throw invalid("store", "the result of `await openStore(url)`", store);
-  }
+  const inherited = store === undefined ? undefined : coreOf(store).scope;
   const threads = checkCount("threads", options.threads ?? Math.min(availableParallelism(), 4), 0);
   const threadLimits = {
     hangTimeoutMs: checkMs("hangTimeoutMs", options.hangTimeoutMs ?? 10_000, 200),
     heapLimitMb: checkCount("heapLimitMb", options.heapLimitMb ?? 1_024, 32),
   };
   const scope = new Scope("system", {
-    clock: clock ?? store?.[core].scope.clock,
-    random: random ?? store?.[core].scope.random,
+    clock: clock ?? inherited?.clock,
+    random: random ?? inherited?.random,
     closeTimeoutMs,
     ...(onError && { onError }),
   });

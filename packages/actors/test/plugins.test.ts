@@ -75,8 +75,8 @@ describe.each(["thread", "process"] as const)("a plugin in a %s", (isolation) =>
     expect(await Promise.all(failures)).toMatchObject([
       { code: "LK_NOT_CLONEABLE", outcome: "never-started" },
       { code: "LK_NOT_CLONEABLE", outcome: "may-have-run" },
-      { code: "LK_MESSAGE_TOO_LARGE", outcome: "never-started" },
-      { code: "LK_MESSAGE_TOO_LARGE", outcome: "may-have-run" },
+      { code: "LK_TOO_LARGE", outcome: "never-started" },
+      { code: "LK_TOO_LARGE", outcome: "may-have-run" },
       { code: "E_OUTER", message: "failed with E_OUTER" },
       { code: "LK_NO_SUCH_METHOD", outcome: "never-started" },
       { code: "LK_NO_SUCH_METHOD", outcome: "never-started" },

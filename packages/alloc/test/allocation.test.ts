@@ -302,7 +302,7 @@ test("a spec made in code is checked before anything is written", async () => {
   await expect(
     applyStack(store, { name: "app", networks: [], services: [web] }),
   ).rejects.toMatchObject({
-    code: "LK_STACK_INVALID",
+    code: "LK_INVALID_STACK",
     message: expect.stringContaining("services.web.networks.missing: is not defined"),
   });
   expect(await readStack(store, "app")).toBeUndefined();

@@ -79,7 +79,7 @@ describe("ports", () => {
         } catch (error) {
           outcome = (error as { code?: string }).code;
         }
-        expect([true, "LK_COMPOSE_INVALID"]).toContain(outcome);
+        expect([true, "LK_INVALID_COMPOSE"]).toContain(outcome);
       }),
       { seed: 7, numRuns: 500 },
     );
@@ -221,7 +221,7 @@ describe("refusals name the line and the key", () => {
     ["image: a\n---\nservices: {}", "line 5: a second YAML document"],
   ])("%j", (body, message) => {
     expect(() => service(body)).toThrow(message);
-    expect(() => service(body)).toThrow(expect.objectContaining({ code: "LK_COMPOSE_INVALID" }));
+    expect(() => service(body)).toThrow(expect.objectContaining({ code: "LK_INVALID_COMPOSE" }));
   });
 
   test.each([
@@ -245,7 +245,7 @@ describe("refusals name the line and the key", () => {
       "aliases expand",
     );
     expect(() => parse(`x-a: ${"[".repeat(20_000)}${"]".repeat(20_000)}`)).toThrow(
-      expect.objectContaining({ code: "LK_COMPOSE_INVALID" }),
+      expect.objectContaining({ code: "LK_INVALID_COMPOSE" }),
     );
   });
 });

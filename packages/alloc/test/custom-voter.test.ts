@@ -128,7 +128,7 @@ test.each([
 
 test("bad names and counts are refused", async () => {
   const { store } = await openTestStore();
-  const invalid = expect.objectContaining({ code: "LK_VOTER_INVALID" });
+  const invalid = expect.objectContaining({ code: "LK_INVALID_VOTER" });
   expect(() => defineVoter({ name: "ports", choose: () => [] })).toThrow(invalid);
   expect(() => allocActors(leader, { ports: child(gpus, []) })).toThrow(invalid);
   await expect(unregisterVoter(store, "addresses")).rejects.toEqual(invalid);
@@ -137,6 +137,6 @@ test("bad names and counts are refused", async () => {
   );
   const services = [{ name: "a", replicas: 1, networks: [], ports: [], resources: { gpu: -1 } }];
   await expect(applyStack(store, { name: "app", networks: [], services })).rejects.toMatchObject({
-    code: "LK_STACK_INVALID",
+    code: "LK_INVALID_STACK",
   });
 });

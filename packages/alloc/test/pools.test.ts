@@ -79,7 +79,7 @@ describe("AddressPool", () => {
     "refuses %j",
     (text) => {
       expect(() => new AddressPool().hold(text)).toThrow(
-        expect.objectContaining({ code: "LK_BAD_ADDRESS" }),
+        expect.objectContaining({ code: "LK_INVALID_ARGUMENT" }),
       );
     },
   );
@@ -140,7 +140,7 @@ describe("PortPool", () => {
 
   test.each([0, 65_536, 1.5, Number.NaN])("refuses port %d", (port) => {
     expect(() => new PortPool().hold(tcp, port, "holder")).toThrow(
-      expect.objectContaining({ code: "LK_BAD_PORT" }),
+      expect.objectContaining({ code: "LK_INVALID_ARGUMENT" }),
     );
   });
 });

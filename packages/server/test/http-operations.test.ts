@@ -4,10 +4,10 @@ import { allocActors } from "@lk/alloc";
 import { defineQueue } from "@lk/broker";
 import type { Handler } from "@lk/server";
 import { openStore } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import express from "express";
 import Fastify from "fastify";
 import { expect, test } from "vitest";
+import { FaultyLink } from "../../store/test/faulty-link.ts";
 import { renderMetrics } from "../src/http/metrics.js";
 import { eventsOf, items, listen, startNode } from "./http-node.js";
 
@@ -62,7 +62,7 @@ test("a stack's body is limited, checked, and cannot read the server's variables
   const large = "#".repeat(200_000);
   expect(await put(large)).toBe("413 LK_HTTP_BODY_TOO_LARGE");
   expect(await put(large, { "transfer-encoding": "chunked" })).toBe("413 LK_HTTP_BODY_TOO_LARGE");
-  expect(await put("services: [")).toBe("400 LK_COMPOSE_INVALID");
+  expect(await put("services: [")).toBe("400 LK_INVALID_COMPOSE");
   expect(await put('services: { web: { ports: ["80${PATH:+x}"] } }')).toBe("202");
 });
 

@@ -21,5 +21,6 @@ export { openStore, type StoreOptions } from "./open.js";
 export type { QueryOptions, QueryResult } from "./query.js";
 export type { ListOptions, Reader } from "./reader.js";
 export type { Records } from "./records.js";
+export type { StandardSchema } from "./schema.js";
 export type { Store, StoreStatus } from "./store.js";
 export type { Transaction } from "./transaction.js";

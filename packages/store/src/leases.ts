@@ -28,6 +28,7 @@ export class Leases {
   readonly #connection: Connection;
   readonly #tail: Tail;
 
+  /** @internal */
   constructor(connection: Connection, tail: Tail) {
     this.#connection = connection;
     this.#tail = tail;

@@ -32,6 +32,7 @@ export class Records {
   readonly #session: Session;
   readonly #lanes: RetryLanes;
 
+  /** @internal */
   constructor(session: Session, clock: Clock) {
     this.clock = clock;
     this.#session = session;
@@ -106,6 +107,11 @@ export class Records {
     const conflict = await this.#session.commit(attempt.finish());
     return conflict === undefined ? { result } : { conflict };
   }
+}
+
+/** Reads and writes that go through the session. */
+export function recordsOn(session: Session, clock: Clock): Records {
+  return new Records(session, clock);
 }
 
 function keptLosing(id: string): LkError {

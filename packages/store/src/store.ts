@@ -22,8 +22,7 @@ import type { Tail } from "./tail.js";
 
 const CLOSE_WAIT_MS = 5_000;
 
-/** The key under which lk's own packages reach a store's {@link StoreCore}. */
-export const core: unique symbol = Symbol("core");
+const cores = new WeakMap<object, StoreCore>();
 
 /** What the actor runtime needs in order to offer a store on other threads. */
 export interface StoreCore extends Session {
@@ -34,7 +33,7 @@ export interface StoreCore extends Session {
   /** Fills a store that was never written to. False for any other. */
   restore(request: RestoreRequest): Promise<boolean>;
   /** @throws `LK_STORE_CLOSED` */
-  checkOpen(): void;
+  readonly checkOpen: () => void;
 }
 
 /** How a store stands. */
@@ -55,13 +54,14 @@ export interface StoreStatus {
 /** One process's handle on a store. Any number of systems may share it. */
 export class Store extends Records implements AsyncDisposable {
   readonly leases: Leases;
-  readonly [core]: StoreCore;
+  readonly #core: StoreCore;
   readonly #committer: Committer;
   readonly #queries: Queries;
   readonly #tail: Tail;
   #closing: Promise<void> | undefined;
   #failure: unknown;
 
+  /** @internal */
   constructor(connection: Connection, replica: Replica, tail: Tail) {
     const committer = new Committer(connection, replica, tail);
     const whileOpen = <T>(value: T): T => {
@@ -79,7 +79,8 @@ export class Store extends Records implements AsyncDisposable {
       checkOpen: () => whileOpen(undefined),
     };
     super(inner, connection.scope.clock);
-    this[core] = inner;
+    this.#core = inner;
+    cores.set(this, inner);
     this.#committer = committer;
     this.#queries = new Queries(connection.scope, replica);
     this.#tail = tail;
@@ -94,7 +95,7 @@ export class Store extends Records implements AsyncDisposable {
 
   /** The revision that this process's reads see. */
   get revision(): number {
-    return this[core].replica.revision;
+    return this.#core.replica.revision;
   }
 
   /**
@@ -111,7 +112,7 @@ export class Store extends Records implements AsyncDisposable {
     handler: ChangeHandler<ValueOf<C>>,
   ): Watch {
     const names = namesOf(collections);
-    const subscribe = (reader: FeedReader): Feed<Batch> => this[core].subscribe(reader, names);
+    const subscribe = (reader: FeedReader): Feed<Batch> => this.#core.subscribe(reader, names);
     return new Watcher(scope, batchHandler(handler)).open(subscribe);
   }
 
@@ -128,7 +129,7 @@ export class Store extends Records implements AsyncDisposable {
 
   /** Its revision, health and size, from memory. */
   status(): StoreStatus {
-    const { replica } = this[core];
+    const { replica } = this.#core;
     const waits = { queries: this.#queries.blocked, registrations: replica.registrations() };
     return {
       revision: this.revision,
@@ -140,7 +141,7 @@ export class Store extends Records implements AsyncDisposable {
 
   /** The same records, with every commit checked against the term: see `Leases`. */
   fenced(fence: Fence): Records {
-    const inner = this[core];
+    const inner = this.#core;
     const checked = checkFence(fence);
     const commit: Session["commit"] = (proposal) => inner.commit({ ...proposal, fence: checked });
     return new Records({ ...inner, commit }, inner.scope.clock);
@@ -159,19 +160,19 @@ export class Store extends Records implements AsyncDisposable {
   }
 
   async #close(): Promise<void> {
-    const { scope, replica } = this[core];
+    const { scope, replica } = this.#core;
     await endsWithin(scope.clock, CLOSE_WAIT_MS, this.#committer.idle);
     replica.endWatches();
     await scope.close();
   }
 }
 
-/** The core of what should be an open store. @throws `LK_STORE_CLOSED` */
+/** The core of what should be a store. */
 export function coreOf(store: Store): StoreCore {
+  const core = cores.get(store);
+  if (core !== undefined) return core;
   // Only its type is shown, because a URL that was given instead may hold a password.
-  if (!(store instanceof Store)) throw invalid("The store", "from openStore(url)", typeof store);
-  store[core].checkOpen();
-  return store[core];
+  throw invalid("The store", "the result of `await openStore(url)`", typeof store);
 }
 
 /** Adapts a user's handler to the batches of a subscription. */

@@ -9,9 +9,9 @@ import {
   readBackup,
   type Store,
 } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { Scope } from "@lk/watch";
 import { describe, expect, test } from "vitest";
+import { FaultyLink } from "./faulty-link.ts";
 import { backends } from "./backends.ts";
 
 const things = collection<unknown>("things");
@@ -141,7 +141,7 @@ describe("the reader", async () => {
   test("refuses a file that is cut short anywhere", async () => {
     for (let length = 0; length < text.length - 1; length++) {
       const reading = readBackup(text.slice(0, length));
-      await expect(reading).rejects.toMatchObject({ code: "LK_BACKUP_INVALID" });
+      await expect(reading).rejects.toMatchObject({ code: "LK_INVALID_BACKUP" });
     }
   });
 
@@ -161,7 +161,7 @@ describe("the reader", async () => {
     ["a bad term", resealed((it) => it.replace('"term":1', '"term":"1"')), /^Line 2 .* term/],
   ])("refuses %s", async (_, source, message) => {
     await expect(readBackup([source])).rejects.toMatchObject({
-      code: "LK_BACKUP_INVALID",
+      code: "LK_INVALID_BACKUP",
       message: expect.stringMatching(message),
     });
   });

@@ -1,7 +1,7 @@
 import { collection, leaseHolders, openStore, type Store } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, test } from "vitest";
+import { FaultyLink } from "./faulty-link.ts";
 import { backends } from "./backends.ts";
 
 /** So long that real time, which a database server keeps, makes no difference. */

@@ -1,10 +1,10 @@
 import { collection, openStore, type Reader } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { ManualClock } from "@lk/watch/testing";
 import fc from "fast-check";
 import * as v from "valibot";
 import { describe, expect, expectTypeOf, test, vi } from "vitest";
 import { z } from "zod";
+import { FaultyLink } from "./faulty-link.ts";
 import { liveHeap } from "../../../test/cluster.ts";
 import { backends } from "./backends.ts";
 

@@ -1,7 +1,7 @@
 import { collection, leaseHolders, openStore } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, test, vi } from "vitest";
+import { FaultyLink } from "./faulty-link.ts";
 import { backends } from "./backends.ts";
 
 const things = collection<unknown>("things");

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { collection, openStore } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { expect, test } from "vitest";
+import { FaultyLink } from "./faulty-link.ts";
 import { scratchFile } from "./backends.ts";
 
 const Database = createRequire(import.meta.url)("better-sqlite3");

@@ -1,8 +1,8 @@
 import { type Change, collection, openStore } from "@lk/store";
-import { FaultyLink } from "@lk/store/testing";
 import { Scope } from "@lk/watch";
 import fc from "fast-check";
 import { describe, expect, expectTypeOf, test, vi } from "vitest";
+import { FaultyLink } from "./faulty-link.ts";
 import { backends } from "./backends.ts";
 
 const counts = collection<number>("counts");

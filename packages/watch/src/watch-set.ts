@@ -35,7 +35,7 @@ export class Triggers {
     for (const registry of [this.#exact, ...this.#prefixes.values()]) registry.forEach(wakeAll);
   }
 
-  /** False if the set has this registration already. */
+  /** False if the set has this registration already. @internal */
   [register](set: WatchSet, name: string, isPrefix: boolean): boolean {
     const registry = this.#registry(name, isPrefix);
     const known = registry.get(name);
@@ -46,6 +46,7 @@ export class Triggers {
     return true;
   }
 
+  /** @internal */
   [unregister](set: WatchSet, name: string, isPrefix: boolean): void {
     const registry = this.#registry(name, isPrefix);
     const known = registry.get(name);
@@ -108,6 +109,8 @@ export class WatchSet implements Disposable {
   wait(options: { timeoutMs?: number; signal?: AbortSignal | undefined } = {}): Promise<boolean> {
     const { timeoutMs = Infinity, signal } = options;
     return new Promise((resolve, reject) => {
+      if (!(typeof timeoutMs === "number" && timeoutMs >= 0)) this.cancel();
+      checkMs("timeoutMs", timeoutMs);
       const abort = (): void => {
         reject(signal?.reason);
         this.cancel();
@@ -116,7 +119,7 @@ export class WatchSet implements Disposable {
       if (signal?.aborted) return abort();
       if (this.#state !== "open") return resolve(this.#state === "changed");
       if (signal !== undefined) this.#unlisten = onAbort(signal, abort);
-      if (checkMs("timeoutMs", timeoutMs) === Infinity) return;
+      if (timeoutMs === Infinity) return;
       this.#disarm = this.#scope.clock.setTimer(timeoutMs, () => this.cancel());
     });
   }
@@ -141,6 +144,7 @@ export class WatchSet implements Disposable {
     this.cancel();
   }
 
+  /** @internal */
   [wake](): void {
     this.#state = "changed";
     this.cancel();

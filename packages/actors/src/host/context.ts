@@ -1,5 +1,12 @@
-import type { Fence, Reader, Watchable } from "@lk/store";
-import { batchHandler, fenced, namesOf, Records, readerOf, type Session } from "@lk/store/internal";
+import type { Fence, Reader, Records, Watchable } from "@lk/store";
+import {
+  batchHandler,
+  fenced,
+  namesOf,
+  readerOf,
+  recordsOn,
+  type Session,
+} from "@lk/store/internal";
 import { type FanoutWatchOptions, LkError, Scope, type Timer, type Watch } from "@lk/watch";
 import {
   checkFunction,
@@ -48,7 +55,7 @@ export class Context extends Scope implements ActorContext {
   }
 
   get store(): Records {
-    return (this.#store ??= new Records(sessionOf(this.#cell), this.clock));
+    return (this.#store ??= recordsOn(sessionOf(this.#cell), this.clock));
   }
 
   get term(): number | undefined {

@@ -27,13 +27,13 @@ export function decode(encoded: Encoded): unknown {
   return deserialize(Buffer.alloc(encoded.length, encoded, "latin1"));
 }
 
-/** Returns what fits. @throws `LK_MESSAGE_TOO_LARGE` */
+/** Returns what fits. @throws `LK_TOO_LARGE` */
 export function checkSize(encoded: Encoded, maxBytes: number): Encoded {
   if (encoded.length <= maxBytes) return encoded;
   const message =
     `A message of ${encoded.length} bytes is over the limit of ${maxBytes}. ` +
     "Send it in parts, or raise `maxMessageBytes`.";
-  throw because("LK_MESSAGE_TOO_LARGE", message)("never-started");
+  throw because("LK_TOO_LARGE", message)("never-started");
 }
 
 /** Encodes anything thrown. If all of it cannot travel, its name, code and message still do. */

@@ -18,7 +18,7 @@ const NODE_KINDS = new Map([
 /** The paths of the runtime's scopes, whose work an actor may set off and need not wait for. */
 const RUNTIME_SCOPE = /^(store|system)(\/|$)/;
 const NODE_FRAME = /[( ]node:|<anonymous>\)/;
-const LK_FRAME = /(@lk|packages)[\\/](actors|watch|store|broker)[\\/](dist|src)[\\/]/;
+const PACKAGE_FRAME = /(@lk|packages)[\\/](actors|watch|store|broker)[\\/](dist|src)[\\/]/;
 /** The frames that every origin has on top. */
 const TRACING_FRAME = /[\\/](actors.\w+.testing|watch.(dist|src))[\\/]/;
 const FRAMES = 16;
@@ -125,7 +125,7 @@ function siteOf(origin: Error | undefined): string {
   const lines = origin?.stack?.split("\n") ?? [];
   const frames = lines.filter((line) => /^\s+at /.test(line) && !NODE_FRAME.test(line));
   const site =
-    frames.find((frame) => !LK_FRAME.test(frame)) ??
+    frames.find((frame) => !PACKAGE_FRAME.test(frame)) ??
     frames.find((frame) => !TRACING_FRAME.test(frame));
   return site?.trim() ?? "somewhere (turn `traceLeaks` on to see)";
 }

@@ -36,7 +36,7 @@ export const portActor: Actor<undefined, void> = defineActor({
  * for the same lease.
  *
  * Order: `voters` start first, so they are registered before anything is allocated.
- * @throws `LK_VOTER_INVALID` if a key of `voters` is `addresses` or `ports`.
+ * @throws `LK_INVALID_VOTER` if a key of `voters` is `addresses` or `ports`.
  */
 export function allocActors(
   leader: LeaderOptions,
@@ -44,7 +44,7 @@ export function allocActors(
 ): SupervisorSpec<Children> {
   const clash = BUILT_IN.find((name) => name in voters);
   if (clash) {
-    throw new LkError("LK_VOTER_INVALID", `The child "${clash}" is built in. Use another key.`);
+    throw new LkError("LK_INVALID_VOTER", `The child "${clash}" is built in. Use another key.`);
   }
   return {
     name: "lk.alloc",

@@ -43,7 +43,7 @@ const MAX_REASON_LENGTH = 1_000;
  *
  * Order: it votes after the built-in voters, and users' voters vote in the order of their names. A
  * refused task is asked about again when an item is freed, a spec changes or the voter restarts.
- * @throws `LK_VOTER_INVALID` for a bad name or `choose`.
+ * @throws `LK_INVALID_VOTER` for a bad name or `choose`.
  */
 export function defineVoter<Args = undefined>(
   definition: VoterDefinition<Args>,
@@ -51,7 +51,7 @@ export function defineVoter<Args = undefined>(
   const { name, url, choose } = definition;
   checkVoterName(name);
   if (typeof choose !== "function") {
-    throw new LkError("LK_VOTER_INVALID", `The voter ${name} has no rules. Give it a choose().`);
+    throw new LkError("LK_INVALID_VOTER", `The voter ${name} has no rules. Give it a choose().`);
   }
   return defineActor<Args>({
     name: `lk.alloc.${name}`,

@@ -92,9 +92,9 @@ export class Field {
     }
   }
 
-  /** @throws `LK_COMPOSE_INVALID` */
+  /** @throws `LK_INVALID_COMPOSE` */
   fail(problem: string): never {
-    throw new LkError("LK_COMPOSE_INVALID", `${this.#place()} ${problem}`);
+    throw new LkError("LK_INVALID_COMPOSE", `${this.#place()} ${problem}`);
   }
 
   /** @throws `LK_COMPOSE_UNSUPPORTED` */

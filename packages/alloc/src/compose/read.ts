@@ -42,7 +42,7 @@ export async function readCompose(
 
 /**
  * Reads the text of a Compose or stack file. Keys that do not bear on allocation are ignored.
- * @throws `LK_COMPOSE_INVALID` or `LK_COMPOSE_UNSUPPORTED`, naming the line and key.
+ * @throws `LK_INVALID_COMPOSE` or `LK_COMPOSE_UNSUPPORTED`, naming the line and key.
  */
 export function parseCompose(text: string, options: ComposeOptions = {}): ComposeStack {
   const file = "The Compose file";
@@ -72,7 +72,7 @@ function parse(
   dotEnv: VariableSources["dotEnv"],
 ): ComposeStack {
   const tree = parseTree(text, (line, problem) => {
-    throw new LkError("LK_COMPOSE_INVALID", `${file}, line ${line}: ${problem}`);
+    throw new LkError("LK_INVALID_COMPOSE", `${file}, line ${line}: ${problem}`);
   });
   const variables = new Variables({ env: options.env ?? process.env, dotEnv });
   const root = new Field({ file, variables }, tree);
@@ -97,7 +97,7 @@ function parse(
   const stack = { name: stackName, networks, services };
   checkStack(stack, (path, problem) => {
     if (path[0] === "name" && options.name !== undefined) {
-      throw new LkError("LK_STACK_INVALID", `The stack's name: ${problem}`);
+      throw new LkError("LK_INVALID_STACK", `The stack's name: ${problem}`);
     }
     return root.find(path).fail(problem);
   });

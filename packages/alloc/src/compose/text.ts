@@ -7,7 +7,7 @@ export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
 /**
  * Reads a file in any encoding that YAML allows. It stops at the limit, so a pipe is safe too.
- * @throws `LK_COMPOSE_UNREADABLE`, with the system's error as its cause, or `LK_COMPOSE_INVALID`.
+ * @throws `LK_COMPOSE_UNREADABLE`, with the system's error as its cause, or `LK_INVALID_COMPOSE`.
  */
 export async function readText(path: string): Promise<string> {
   let bytes: Buffer;
@@ -25,7 +25,7 @@ export async function readText(path: string): Promise<string> {
 /** The error for a file over `MAX_FILE_BYTES`. */
 export function tooLarge(path: string): LkError {
   const message = `${path} is too large: the most is 2 MiB. Split it into several stacks.`;
-  return new LkError("LK_COMPOSE_INVALID", message);
+  return new LkError("LK_INVALID_COMPOSE", message);
 }
 
 // Without a byte-order mark the first character is taken to be ASCII, whose zero bytes tell the

@@ -17,7 +17,7 @@ export interface AddressCursor {
  * what is held, never the size of a subnet. It gives no address a special meaning: hold network,
  * broadcast and gateway addresses yourself.
  *
- * Every method throws `LK_BAD_ADDRESS` for text that is neither an address nor CIDR notation.
+ * Every method throws `LK_INVALID_ARGUMENT` for text that is neither an address nor CIDR notation.
  */
 export class AddressPool {
   readonly #held = new RunSet();
@@ -51,7 +51,7 @@ export class AddressPool {
     const size = Number.isInteger(hostBits) && hostBits <= 128 ? 1n << BigInt(hostBits) : 0n;
     if (size === 0n || size > last - first + 1n) {
       throw new LkError(
-        "LK_BAD_ADDRESS",
+        "LK_INVALID_ARGUMENT",
         `${range} cannot be cut into /${prefixLength} subnets. ` +
           `Give a prefix length between its own and ${BITS[family]}.`,
       );

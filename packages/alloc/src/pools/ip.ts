@@ -37,12 +37,12 @@ export function parseSubnet(text: string): Block | undefined {
   return { family: address.family, first, last: first + size - 1n };
 }
 
-/** Reads an address or a subnet. @throws `LK_BAD_ADDRESS` if the text is neither. */
+/** Reads an address or a subnet. @throws `LK_INVALID_ARGUMENT` if the text is neither. */
 export function blockOf(text: string): Block {
   const block = text.includes("/") ? parseSubnet(text) : parseAddress(text);
   if (block) return block;
   throw new LkError(
-    "LK_BAD_ADDRESS",
+    "LK_INVALID_ARGUMENT",
     `"${text}" is not an IP address or subnet. Write it like 10.0.0.5, 10.0.0.0/24 or fd00::/64.`,
   );
 }

@@ -30,7 +30,7 @@ export function isPortRange({ first, last }: PortRange): boolean {
 /**
  * Tracks who holds which port. One port on two different host addresses is no clash.
  *
- * `hold` and `take` throw `LK_BAD_PORT` for a port outside 1-65535 or an unknown protocol.
+ * `hold` and `take` throw `LK_INVALID_ARGUMENT` for a port outside 1-65535 or an unknown protocol.
  */
 export class PortPool {
   /** By protocol, then port, then host address (empty for all of them). */
@@ -98,7 +98,7 @@ export class PortPool {
     const ports = this.#holders.get(protocol);
     if (ports && isPortRange(range)) return ports;
     throw new LkError(
-      "LK_BAD_PORT",
+      "LK_INVALID_ARGUMENT",
       `${formatRange(range)}/${protocol} is not a port. Use 1-65535 with tcp, udp or sctp.`,
     );
   }

@@ -30,7 +30,7 @@ export interface AppliedStack {
  * Order: nothing is allocated to the stack until all of it is written.
  * Cancellation: if it is aborted, or its process dies, the stack stays half written and gets
  * nothing new until it is applied again.
- * @throws `LK_STACK_INVALID` or `LK_NETWORK_CONFLICT`, before anything is written;
+ * @throws `LK_INVALID_STACK` or `LK_NETWORK_CONFLICT`, before anything is written;
  * `LK_STACK_SUPERSEDED` if a different spec is applied under the same name in the meantime.
  */
 export async function applyStack(
@@ -80,7 +80,7 @@ async function writeRecords(store: Store, given: StackSpec, signal?: AbortSignal
   signal?.throwIfAborted();
   const whole = withIngress(given);
   checkStack(whole, (path, problem) => {
-    throw new LkError("LK_STACK_INVALID", `Stack ${given.name}: ${formatPath(path)}: ${problem}`);
+    throw new LkError("LK_INVALID_STACK", `Stack ${given.name}: ${formatPath(path)}: ${problem}`);
   });
   // As the store would give it back, so that it compares equal and the caller cannot change it.
   const json = JSON.stringify(whole);

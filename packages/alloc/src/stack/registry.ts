@@ -23,20 +23,20 @@ export async function listVoters(store: Store): Promise<string[]> {
 /**
  * Stops counting a voter, if there is one of that name, so that nothing waits for it. Take it out
  * of `allocActors` in every process first: it registers again whenever it starts.
- * @throws `LK_VOTER_INVALID` for a built-in voter; `LK_STORE_CLOSED`.
+ * @throws `LK_INVALID_VOTER` for a built-in voter; `LK_STORE_CLOSED`.
  */
 export async function unregisterVoter(store: Store, name: string): Promise<void> {
   checkVoterName(name);
   await store.delete(voters, name);
 }
 
-/** @throws `LK_VOTER_INVALID` unless a user's voter may have this name. */
+/** @throws `LK_INVALID_VOTER` unless a user's voter may have this name. */
 export function checkVoterName(name: string): void {
   if (typeof name === "string" && /^[a-z][\w-]{0,63}$/.test(name) && !BUILT_IN.includes(name)) {
     return;
   }
   throw new LkError(
-    "LK_VOTER_INVALID",
+    "LK_INVALID_VOTER",
     `"${name}" cannot name a voter of your own. Use up to 64 letters, digits, "_" and "-", ` +
       `starting with a-z, other than ${BUILT_IN.join(" and ")}.`,
   );

@@ -18,12 +18,12 @@ export interface SubnetLayout {
   readonly reserved: ReadonlySet<string>;
 }
 
-/** The one way to write an address or subnet. @throws `LK_BAD_ADDRESS` */
+/** The one way to write an address or subnet. @throws `LK_INVALID_ARGUMENT` */
 export function canonical(text: string): string {
   return formatBlock(blockOf(text));
 }
 
-/** Fills in the defaults of a subnet. @throws `LK_BAD_ADDRESS` */
+/** Fills in the defaults of a subnet. @throws `LK_INVALID_ARGUMENT` */
 export function layOut(spec: SubnetSpec): SubnetLayout {
   const block = blockOf(spec.subnet);
   const at = (value: bigint): string => formatBlock({ ...block, first: value, last: value });

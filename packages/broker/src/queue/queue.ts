@@ -24,6 +24,7 @@ export class Queue<Payload> {
   readonly #records: QueueRecords<Payload>;
   readonly #rules: Rules;
 
+  /** @internal */
   constructor(name: string, options: QueueOptions) {
     this.name = name;
     this.#records = recordsOf(name);

@@ -61,6 +61,7 @@ export class Schedule {
   readonly #missed: Required<ScheduleOptions>["missed"];
   readonly #graceMs: number;
 
+  /** @internal */
   constructor(name: string, options: ScheduleOptions) {
     this.name = checkShortName("A schedule's name", name);
     this.#timetable = timetableOf(options);

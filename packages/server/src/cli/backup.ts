@@ -113,5 +113,5 @@ async function flush(path: string, flags: string): Promise<void> {
 }
 
 function badOption(message: string): LkError {
-  return new LkError("LK_BAD_OPTION", message);
+  return new LkError("LK_INVALID_OPTION", message);
 }

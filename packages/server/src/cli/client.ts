@@ -25,7 +25,7 @@ const SILENCE_MS = 2 * HEARTBEAT_MS;
 
 /**
  * Resolves once a 200 answer of the given type has begun. Aborting, or 30 s of silence, cuts it.
- * @throws the node's own error; `LK_NODE_UNREACHABLE`; `LK_NOT_A_NODE`; `LK_BAD_OPTION`.
+ * @throws the node's own error; `LK_NODE_UNREACHABLE`; `LK_NOT_A_NODE`; `LK_INVALID_OPTION`.
  */
 export async function request(
   options: ClientOptions,
@@ -77,7 +77,10 @@ function unreachable({ url }: ClientOptions, cause: unknown): LkError {
 
 function urlOf(base: string, { path, query = {} }: Question): URL {
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
-    throw new LkError("LK_BAD_OPTION", "--url must be a URL that starts with http:// or https://.");
+    throw new LkError(
+      "LK_INVALID_OPTION",
+      "--url must be a URL that starts with http:// or https://.",
+    );
   }
   const url = new URL(base);
   url.pathname = `${url.pathname.replace(/\/$/, "")}/v1/${path}`;

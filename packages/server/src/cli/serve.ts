@@ -53,7 +53,7 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   return 0;
 }
 
-/** @throws `LK_BAD_OPTION` if others could reach the address and there is no token. */
+/** @throws `LK_INVALID_OPTION` if others could reach the address and there is no token. */
 export function checkAddress(host: string, token: string | undefined): void {
   const loopback = new BlockList();
   loopback.addSubnet("127.0.0.0", 8);
@@ -62,7 +62,7 @@ export function checkAddress(host: string, token: string | undefined): void {
   if (loopback.check(host, isIPv6(host) ? "ipv6" : "ipv4")) return;
   const remedy = "Set LK_TOKEN, or give --token-file.";
   const message = `--host "${host}" is not a loopback address, so it needs a token. ${remedy}`;
-  throw new LkError("LK_BAD_OPTION", message);
+  throw new LkError("LK_INVALID_OPTION", message);
 }
 
 // This process cannot run users' voters. As leader it would leave every task waiting for them.
@@ -93,7 +93,7 @@ async function listen(server: Server, { host, port }: ServeOptions): Promise<str
     await once(server.listen(port, host), "listening");
   } catch (cause) {
     const message = `${(cause as Error).message}. Choose another --host or --port.`;
-    throw new LkError("LK_BAD_OPTION", message, { cause });
+    throw new LkError("LK_INVALID_OPTION", message, { cause });
   }
   // A failed accept, as when descriptors run out, is no reason to drop the other clients.
   server.on("error", (error) => console.error(`lk: ${error.message}`));
@@ -113,6 +113,6 @@ function fromOption<T>(option: string, make: () => T): T {
     return make();
   } catch (cause) {
     if (!(cause instanceof LkError)) throw cause;
-    throw new LkError("LK_BAD_OPTION", `${option}: ${cause.message}`, { cause });
+    throw new LkError("LK_INVALID_OPTION", `${option}: ${cause.message}`, { cause });
   }
 }

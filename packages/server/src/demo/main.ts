@@ -21,7 +21,10 @@ function log(line: string): void {
 async function demo(signal: AbortSignal): Promise<number> {
   const [file = EXAMPLE, ...excess] = process.argv.slice(2).filter((arg) => arg !== "--");
   if (excess.length > 0 || file.startsWith("-")) {
-    throw new LkError("LK_BAD_OPTION", "Usage: pnpm start [FILE]. For options, see pnpm lk alloc.");
+    throw new LkError(
+      "LK_INVALID_OPTION",
+      "Usage: pnpm start [FILE]. For options, see pnpm lk alloc.",
+    );
   }
   const stack = await readCompose(file);
   log(`${file}: ${stack.networks.length} networks, ${stack.services.length} services`);

@@ -15,7 +15,8 @@ type Tables = readonly (readonly [collection: string, entries: readonly Entry<un
  * @throws `LK_STORE_CLOSED`
  */
 export function exportStore(store: Store): Iterable<string> {
-  const { replica } = coreOf(store);
+  const { replica, checkOpen } = coreOf(store);
+  checkOpen();
   const names = replica.sizes().filter(({ name }) => !LEFT_OUT.includes(name));
   const tables = names.map(({ name }) => [name, replica.list(name)] as const);
   return chunks(replica.revision, tables);

@@ -17,6 +17,7 @@ const TERM_GAP = 1_000_000;
  */
 export async function importStore(store: Store, backup: Backup): Promise<void> {
   const inner = coreOf(store);
+  inner.checkOpen();
   if (backup?.[contents] === undefined) {
     throw invalid("The backup", "what readBackup(source) resolves to", typeof backup);
   }

@@ -11,7 +11,7 @@ export type BackupSource =
 /** The error for a file that cannot be imported. */
 export function badBackup(line: number, problem: string): LkError {
   const remedy = "Use a whole, unedited file from `lk export`.";
-  return new LkError("LK_BACKUP_INVALID", `Line ${line} of the backup ${problem}. ${remedy}`);
+  return new LkError("LK_INVALID_BACKUP", `Line ${line} of the backup ${problem}. ${remedy}`);
 }
 
 /**

@@ -26,7 +26,7 @@ type Fields = Readonly<Record<string, unknown>>;
 /**
  * Reads what `exportStore` gave into memory and checks all of it, touching no store. It stops at
  * the first fault. To cancel, destroy the stream: an error of the source is passed on as it is.
- * @throws `LK_BACKUP_INVALID`, which names the line, or `LK_BACKUP_TOO_NEW`.
+ * @throws `LK_INVALID_BACKUP`, which names the line, or `LK_BACKUP_TOO_NEW`.
  */
 export async function readBackup(source: BackupSource): Promise<Backup> {
   const checksum = new Checksum();

@@ -1,7 +1,6 @@
+import type { Store, StoreOptions } from "@lk/store";
+import { type BackendCall, intercept, openThrough } from "@lk/store/internal";
 import { LkError } from "@lk/watch";
-import { type BackendCall, intercept } from "./backends/intercept.js";
-import { openThrough, type StoreOptions } from "./open.js";
-import type { Store } from "./store.js";
 
 /**
  * - "refuse": the call fails at once and does nothing.
