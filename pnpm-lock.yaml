@@ -80,6 +80,9 @@ importers:
       webpack:
         specifier: ^5.114.2
         version: 5.114.2(esbuild@0.28.2)
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   bench:
     dependencies:

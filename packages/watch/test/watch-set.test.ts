@@ -17,6 +17,14 @@ test("a firing counts from the registration, and drops all of that set's and no 
   expect([await waiting, triggers.size, scope.census()]).toEqual([true, 0, []]);
 });
 
+test("a wait that is refused frees its registrations too", async () => {
+  await using scope = new Scope("test");
+  const [triggers, set] = [new Triggers(), new WatchSet(scope)];
+  set.add(triggers, "key");
+  await expect(set.wait({ timeoutMs: -1 })).rejects.toMatchObject({ code: "LK_INVALID_ARGUMENT" });
+  expect([triggers.size, scope.census()]).toEqual([0, []]);
+});
+
 test("a timeout, an abort and a closing scope each free the registrations", async () => {
   const clock = new ManualClock();
   const [scope, triggers, controller] = [

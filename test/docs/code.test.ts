@@ -1,0 +1,95 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { basename } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { installed, project } from "../fixtures/project.ts";
+import { blocksOf, filesIn, PACKAGES, PAGES, read } from "./pages.ts";
+
+const LK = PACKAGES.map((folder) => `@lk/${basename(folder)}`);
+const TOOLS = [...LK, "tsx", "@types/node", "@types/pg", "fastify", "zod"];
+const namesIn = (text: string, pattern: RegExp) =>
+  Array.from(text.matchAll(pattern), ([, it]) => it);
+const EXPORT = /^export (?:declare )?(?:const|let|function|class|interface|type) (\w+)/gm;
+
+/** Where each name of the public API is imported from. */
+const API = PACKAGES.flatMap((folder) => filesIn(`${folder}/api`, /\.md$/)).flatMap((report) => {
+  const from = report.replace(/^packages\/(\w+)\/api\/(\w+).*/, "@lk/$1/$2").replace("/index", "");
+  return namesIn(read(report), EXPORT).map((name) => [name, from] as const);
+});
+
+const GIVEN = read("test/docs/given.ts");
+
+/** A page as modules, with the imports that it leaves out: of lk, of its other blocks, or given. */
+function modulesOf(page: string): [path: string, code: string][] {
+  const known = new Map([...API, ...namesIn(GIVEN, EXPORT).map((it) => [it, "#given"] as const)]);
+  return Object.entries(blocksOf(page)).map(([name, code]) => {
+    const lacks = ([word]: [string | undefined, string]) =>
+      new RegExp(`\\b${word}\\b`).test(code) &&
+      !new RegExp(`^((export |await )?(const|let|using) |import .*\\b)${word}\\b`, "m").test(code);
+    const imports = [...known]
+      .filter(lacks)
+      .map(([it, from]) => `import { ${it} } from "${from}";`);
+    for (const it of namesIn(code, EXPORT)) known.set(it, `./${name.replace(/ts$/, "js")}`);
+    return [`${page}/${name}`, imports.join(" ") + code];
+  });
+}
+
+test("all the TypeScript in the manual compiles, with the settings that it recommends", async () => {
+  const { compilerOptions } = JSON.parse(
+    /^```json\n(.*?)^```/ms.exec(read("docs/install.md"))![1]!,
+  );
+  const tsconfig = { compilerOptions: { ...compilerOptions, noEmit: true, declaration: true } };
+  const modules = PAGES.flatMap(modulesOf);
+  const files = {
+    ...Object.fromEntries(modules),
+    "given.ts": GIVEN,
+    "package.json": JSON.stringify({ type: "module", imports: { "#given": "./given.ts" } }),
+    "tsconfig.json": JSON.stringify(tsconfig),
+  };
+  const { run } = project(files, TOOLS);
+  expect(modules.length).toBeGreaterThan(40);
+  expect(await run([installed("typescript/bin/tsc")])).toMatchObject({ code: 0, stdout: "" });
+});
+
+describe("the whole programs run", () => {
+  const TSX = ["--import", "tsx"];
+  const projectOf = (page: string) => project(blocksOf(page), TOOLS);
+
+  test.each([
+    ["README.md", "main.ts", /^1\n$/],
+    ["docs/testing.md", "counter.test.ts", /pass 1\n/],
+    ["packages/watch/README.md", "1.ts", /^\[ 42 \]\n$/],
+    ["packages/store/README.md", "1.ts", /holder: 'Ada'/],
+    ["packages/actors/README.md", "1.ts", /^42\n$/],
+    ["packages/broker/README.md", "1.ts", /^Hello\n$/],
+    ["packages/alloc/README.md", "1.ts", /state: 'allocated'/],
+  ])("%s", async (page, entry, output) => {
+    const outcome = await projectOf(page).run([...TSX, entry]);
+    expect(outcome).toEqual({ code: 0, stdout: expect.stringMatching(output), stderr: "" });
+  });
+
+  test("the tutorial, through a kill and an orderly stop", async () => {
+    const { root } = projectOf("docs/tutorial.md");
+    function start(...args: string[]) {
+      const env = { ...process.env, NO_COLOR: "1" };
+      const child = spawn(process.execPath, [...TSX, "main.ts", ...args], { cwd: root, env });
+      const exited = once(child, "close");
+      let output = "";
+      for (const it of [child.stdout, child.stderr]) it.on("data", (text) => (output += text));
+      onTestFinished(async () => {
+        child.kill("SIGKILL");
+        await exited;
+      });
+      return { child, exited, says: (text: RegExp) => expect.poll(() => output).toMatch(text) };
+    }
+    const first = start("home", "https://example.com");
+    await first.says(/the leader is process/);
+    const second = start("blog", "http://example.org");
+    await second.says(/the leader is process/);
+    await Promise.any([first, second].map((it) => it.says(/alert: http:\/\/example.org is not/)));
+    first.child.kill("SIGKILL");
+    await second.says(/elected for term \d+\n[^]*summary: 2 checked/);
+    second.child.kill("SIGINT");
+    expect(await second.exited).toEqual([0, null]);
+  });
+});

@@ -1,0 +1,95 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { ROOT } from "../docs/pages.ts";
+import { EVERYWHERE, GREETED, greeterProgram, installed } from "../fixtures/project.ts";
+
+const NAMES = ["watch", "store", "actors", "broker", "alloc", "server"];
+const scratch = mkdtempSync(join(tmpdir(), "lk-install-"));
+const tarball = (name: string) =>
+  join(scratch, readdirSync(scratch).find((file) => file.startsWith(`lk-${name}-`))!);
+
+// Without what pnpm has set for this workspace, which would lead an install back into it.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) =>
+      !/^(NODE_PATH|INIT_CWD|pnpm_|npm_(package|lifecycle|config_(verify|frozen)))/i.test(name),
+  ),
+);
+
+async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
+  const running = promisify(execFile)(command, args, { cwd, env, maxBuffer: 2 ** 26 });
+  const { stdout } = await running.catch((error) => expect.fail(`${error.message}${error.stdout}`));
+  return stdout;
+}
+
+/** An empty project outside the checkout, with a program that has an actor on a thread. */
+function newProject(more: Record<string, string> = {}): string {
+  const root = mkdtempSync(join(scratch, "project-"));
+  const files = { "package.json": '{ "type": "module" }', ...greeterProgram("js"), ...more };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  return root;
+}
+
+async function expectToWork(root: string) {
+  expect(await run(root, "node", "src/main.js", ...EVERYWHERE)).toBe(GREETED.stdout);
+  const shop = join(ROOT, "docs/examples/shop.yaml");
+  const { tasks } = JSON.parse(await run(root, "node_modules/.bin/lk", "alloc", shop, "--json"));
+  expect(new Set(tasks.map(({ state }) => state))).toEqual(new Set(["allocated"]));
+}
+
+beforeAll(() => run(ROOT, "pnpm", "tarballs", scratch));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+test.for(NAMES)("@lk/%s passes publint and attw, and ships only what it should", async (name) => {
+  await run(scratch, installed(".bin/publint"), "run", tarball(name), "--strict");
+  await run(scratch, installed(".bin/attw"), tarball(name), "--profile", "esm-only");
+  const files = (await run(scratch, "tar", "tzf", tarball(name))).trim().split("\n");
+  const built = /^package\/dist\/(.*)\.(js|d\.ts)(\.map)?$/;
+  const others = files.filter((file) => !/^package\/(src\/.*\.ts|bin\/lk\.js)$/.test(file));
+  expect(others.filter((file) => !built.test(file)).sort()).toEqual(
+    ["LICENSE", "README.md", "package.json"].map((file) => `package/${file}`),
+  );
+  for (const module of files.flatMap((file) => built.exec(file)?.[1] ?? [])) {
+    expect(files).toContain(`package/src/${module}.ts`);
+    expect(files).toContain(`package/dist/${module}.js.map`);
+  }
+});
+
+test("@lk/actors installs with no native build, and a missing driver says what to install", async () => {
+  const root = newProject();
+  await run(root, "npm", "install", "--no-audit", ...NAMES.slice(0, 3).map(tarball));
+  expect(readFileSync(join(root, "package-lock.json"), "utf8")).not.toContain("hasInstallScript");
+  expect(await run(root, "node", "src/main.js", ...EVERYWHERE)).toBe(GREETED.stdout);
+  const opening = (url: string) => run(root, "node", "src/main.js", "1", url);
+  expect(await opening("sqlite:lk.db")).toMatch(/^LK_DRIVER_MISSING .*npm install better-sqlite3/);
+  expect(await opening("postgres://127.0.0.1:1/none")).toMatch(
+    /^LK_DRIVER_MISSING .*npm install pg/,
+  );
+});
+
+test.for([
+  ["npm", "install", "--no-audit"],
+  ["pnpm", "add"],
+] as const)("the tarballs install with %s", async ([command, ...args]) => {
+  const root = newProject();
+  await run(root, command, ...args, ...NAMES.map(tarball));
+  await expectToWork(root);
+});
+
+test("the packages install from a git URL with pnpm", async () => {
+  const commit = (await run(ROOT, "git", "rev-parse", "HEAD")).trim();
+  const urlOf = (name: string) =>
+    `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}#${commit}&path:/packages/${name}`;
+  const allowed = NAMES.map((name) => `  - "@lk/${name}@${urlOf(name)}"\n`).join("");
+  const root = newProject({ "pnpm-workspace.yaml": `onlyBuiltDependencies:\n${allowed}` });
+  await run(root, "pnpm", "add", ...NAMES.map(urlOf));
+  await expectToWork(root);
+});
