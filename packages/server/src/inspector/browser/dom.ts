@@ -1,5 +1,3 @@
-/// <reference lib="dom" />
-
 /** A colour of the style sheet. */
 export type Tone = "blue" | "green" | "amber" | "violet" | "red" | "grey" | "teal";
 
