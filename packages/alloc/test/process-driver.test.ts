@@ -67,6 +67,17 @@ test("a server that cannot start says why", async () => {
   await expect(missing.create({ ...call, id: "b" })).rejects.toMatchObject({ code: "ENOENT" });
 });
 
+test("a command that the system refuses outright leaves no file open", async () => {
+  const command = join(process.execPath, "below a file");
+  const driver = processDriver({ command, directory: scratchFile("servers") });
+  const attempt = () =>
+    expect(driver.create({ ...call, id: "a" })).rejects.toMatchObject({ code: "ENOTDIR" });
+  await attempt();
+  const before = readdirSync("/dev/fd").length;
+  for (let n = 0; n < 10; n++) await attempt();
+  expect(readdirSync("/dev/fd").length).toBeLessThanOrEqual(before);
+});
+
 test("the example plays three matches on two UDP servers, and leaves nothing", async () => {
   const main = fileURLToPath(new URL("../../../docs/examples/arena/main.ts", import.meta.url));
   const env = { ...process.env, ARENA_DIRECTORY: scratchFile("arenas") };

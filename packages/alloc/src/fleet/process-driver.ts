@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
@@ -107,12 +107,16 @@ async function launch(
   signal.throwIfAborted();
   const env = { ...process.env, ...template?.env, HOST: host, PORT: `${port}`, LK_SERVER_ID: id };
   const log = files.openLog(id);
-  const child = spawn(command, [...args, ...(template?.args ?? [])], {
-    env,
-    detached: true,
-    stdio: ["ignore", log, log],
-  });
-  closeSync(log);
+  let child: ChildProcess;
+  try {
+    child = spawn(command, [...args, ...(template?.args ?? [])], {
+      env,
+      detached: true,
+      stdio: ["ignore", log, log],
+    });
+  } finally {
+    closeSync(log);
+  }
   child.unref();
   // With no pid the command could not be run, and this throws why.
   if (child.pid === undefined) await once(child, "spawn");
