@@ -152,6 +152,18 @@ test("failed creates are cleaned up, and back off until they work again", async 
   expect(await pool.status()).toMatchObject({ ready: 2, starting: 0, shutdown: 0 });
 });
 
+test("one end of the backoff may be given alone, even beyond the other's default", async () => {
+  const driver = { create: () => Promise.reject(new Error("no capacity")) } as never;
+  const failuresWith = async (backoff: { minMs?: number; maxMs?: number }) => {
+    const { clock, errors, start } = await fakeFleet({ backoff, driver });
+    await start(1);
+    await clock.advance(2_000);
+    return errors.length;
+  };
+  expect(await failuresWith({ minMs: 60_000 })).toBe(1);
+  expect(await failuresWith({ maxMs: 50 })).toBeGreaterThan(20);
+});
+
 test("a create that hangs, or is no longer wanted, is signalled and then destroyed", async () => {
   const reasons: string[] = [];
   const create = ({ signal }) =>

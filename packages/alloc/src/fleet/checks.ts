@@ -11,9 +11,9 @@ export function demand(ok: boolean, name: string, expected: string, value: unkno
   throw new LkError("LK_INVALID_ARGUMENT", `${name} must be ${expected}, but is ${shown}.`);
 }
 
-export function checkServers(name: string, count: number, least = 0): number {
-  const ok = Number.isInteger(count) && count >= least && count <= MAX_SERVERS;
-  demand(ok, name, `a whole number from ${least} to ${MAX_SERVERS}`, count);
+export function checkServers(name: string, count: number, least = 0, most = MAX_SERVERS): number {
+  const ok = Number.isInteger(count) && count >= least && count <= most;
+  demand(ok, name, `a whole number from ${least} to ${most}`, count);
   return count;
 }
 

@@ -20,33 +20,38 @@ export interface FleetDefinition<Template = unknown, Details = unknown> {
   /** How often each server is checked, and how long a check may take. Default 5,000. */
   readonly checkEveryMs?: number;
   /** The pause after a failed `create`, `destroy` or `list`. Default 100 ms to 30,000 ms. */
-  readonly backoff?: Backoff;
+  readonly backoff?: Partial<Backoff>;
   /** Hears each failure of the driver. Left out, the system's `onError` hears one a minute. */
   readonly onError?: (error: unknown) => void;
 }
 
 /** A definition, checked and complete. */
-export type Settings = Required<Omit<FleetDefinition, "url" | "onError">> &
-  Pick<FleetDefinition, "onError">;
+export type Settings = Required<Omit<FleetDefinition, "url" | "backoff" | "onError">> &
+  Pick<FleetDefinition, "onError"> & { readonly backoff: Backoff };
 
+const BACKOFF: Backoff = { minMs: 100, maxMs: 30_000 };
+const MAX_CONCURRENCY = 1_000;
+
+/** Fills in the defaults. @throws `LK_INVALID_ARGUMENT`, naming the option. */
 export function settingsOf(definition: FleetDefinition): Settings {
-  const { name, driver, concurrency = 64, backoff = { minMs: 100, maxMs: 30_000 } } = definition;
+  const { name, driver, concurrency = 64 } = definition;
   demand(typeof name === "string" && name.length <= 100, "name", "at most 100 characters", name);
   const complete = typeof driver?.create === "function" && typeof driver.destroy === "function";
   demand(complete, "driver", "an object with create() and destroy()", driver);
-  demand(
-    checkServers("concurrency", concurrency, 1) <= 1_000,
-    "concurrency",
-    "at most 1,000",
-    concurrency,
-  );
-  checkDuration("backoff.maxMs", backoff.maxMs, checkDuration("backoff.minMs", backoff.minMs));
   return {
     ...definition,
-    concurrency,
-    backoff,
+    concurrency: checkServers("concurrency", concurrency, 1, MAX_CONCURRENCY),
+    backoff: backoffOf(definition.backoff ?? {}),
     placement: checkPlacement(definition.placement ?? "packed"),
     timeoutMs: checkDuration("timeoutMs", definition.timeoutMs ?? 300_000),
     checkEveryMs: checkDuration("checkEveryMs", definition.checkEveryMs ?? 5_000),
   };
+}
+
+/** An end that is left out gives way to the one that is given. */
+function backoffOf(given: Partial<Backoff>): Backoff {
+  const { minMs = Math.min(BACKOFF.minMs, given.maxMs ?? Infinity) } = given;
+  const { maxMs = Math.max(BACKOFF.maxMs, minMs) } = given;
+  checkDuration("backoff.maxMs", maxMs, checkDuration("backoff.minMs", minMs));
+  return { minMs, maxMs };
 }
