@@ -17,10 +17,12 @@ export async function runProgram(body: (signal: AbortSignal) => Promise<number>)
   const abort = new AbortController();
   let interrupted: number | undefined;
   const interrupt = (name: NodeJS.Signals): void => {
+    stopListening();
     interrupted = 128 + constants.signals[name];
     abort.abort();
   };
-  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  const stopListening = (): void => void process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   // A reader that has seen enough, such as `head`, is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;
@@ -30,7 +32,7 @@ export async function runProgram(body: (signal: AbortSignal) => Promise<number>)
   } catch (error) {
     return interrupted ?? reportFailure(error);
   } finally {
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    stopListening();
   }
 }
 
