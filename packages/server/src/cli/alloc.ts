@@ -9,7 +9,7 @@ import {
 } from "@lk/alloc";
 import { LkError } from "@lk/watch";
 import { formatJson, formatTables, pendingReasons } from "./format.js";
-import { EXIT } from "./program.js";
+import { controllerUnder, EXIT } from "./program.js";
 import { openNamedStore } from "./store-option.js";
 
 /** The options of `lk alloc`. */
@@ -55,9 +55,10 @@ async function allocate(
 ): Promise<StackReport> {
   await using store = await openNamedStore(options.store);
   await using system = await startSystem({ store });
-  const timeout = AbortSignal.timeout(options.timeout * 1000);
-  const signal = AbortSignal.any([interrupt, timeout]);
   const voters = await listVoters(store);
+  const patience = controllerUnder(interrupt);
+  const { signal } = patience;
+  const deadline = setTimeout(() => patience.abort(), options.timeout * 1_000);
   try {
     // Any process may win: the stack goes in, and the result comes out, through the store.
     // But this one cannot run users' voters, so it leaves the lease to a process that can.
@@ -65,7 +66,7 @@ async function allocate(
     const applied = await applyStack(store, stack, { signal });
     return await applied.settled({ signal });
   } catch (cause) {
-    if (!timeout.aborted) throw cause;
+    if (interrupt.aborted || !signal.aborted) throw cause;
     const remedy =
       voters.length > 0
         ? `Start a process that runs the voters registered on this store (${voters.join(", ")})`
@@ -76,5 +77,7 @@ async function allocate(
         `${remedy}, or raise --timeout, and run this again.`,
       { cause },
     );
+  } finally {
+    clearTimeout(deadline);
   }
 }

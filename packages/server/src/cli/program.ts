@@ -36,6 +36,18 @@ export async function runProgram(body: (signal: AbortSignal) => Promise<number>)
   }
 }
 
+/**
+ * A controller that also aborts when `parent` does. Not `AbortSignal.any`, which holds its sources
+ * weakly: on Node 20 one of them can be collected, and then never fires.
+ */
+export function controllerUnder(parent: AbortSignal): AbortController {
+  const controller = new AbortController();
+  const follow = (): void => controller.abort(parent.reason);
+  if (parent.aborted) follow();
+  else parent.addEventListener("abort", follow, { signal: controller.signal });
+  return controller;
+}
+
 function reportFailure(error: unknown): number {
   const { code, message } = Object(error) as { code?: unknown; message?: string };
   if (typeof code !== "string" || !code.startsWith("LK_")) {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Change, Entry } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { type ClientOptions, request, requestJson } from "./client.js";
+import { controllerUnder } from "./program.js";
 import { jsonLine, printable, table } from "./table.js";
 
 /** The options of `lk watch`. */
@@ -59,9 +60,9 @@ export async function watch(
   options: WatchOptions,
   interrupt: AbortSignal,
 ): Promise<number> {
-  const readerLeft = new AbortController();
-  process.stdout.once("error", () => readerLeft.abort());
-  const signal = AbortSignal.any([interrupt, readerLeft.signal]);
+  const watching = controllerUnder(interrupt);
+  const { signal } = watching;
+  process.stdout.once("error", () => watching.abort());
   const question = { path: `watch/${encodeURIComponent(name)}`, query: { prefix: options.prefix } };
   let lastId = "";
   const connect = (): Promise<IncomingMessage> => {

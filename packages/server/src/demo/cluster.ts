@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { EventEmitter, on } from "node:events";
 import { LkError } from "@lk/watch";
+import { controllerUnder } from "../cli/program.js";
 import type { Notice, Order } from "./protocol.js";
 
 /** A node that has won an election. */
@@ -14,7 +15,7 @@ const STOP_MS = 5_000;
 /** The demo's processes. Every wait rejects once `signal` aborts, as it does if a node dies. */
 export class Cluster implements AsyncDisposable {
   readonly signal: AbortSignal;
-  readonly #failure = new AbortController();
+  readonly #failure: AbortController;
   readonly #nodes = new Map<string, { process: ChildProcess; exited: Promise<void> }>();
   readonly #notices = new EventEmitter<{ notice: [string, Notice] }>();
   readonly #log: (line: string) => void;
@@ -22,7 +23,8 @@ export class Cluster implements AsyncDisposable {
 
   constructor(log: (line: string) => void, signal: AbortSignal) {
     this.#log = log;
-    this.signal = AbortSignal.any([signal, this.#failure.signal]);
+    this.#failure = controllerUnder(signal);
+    this.signal = this.#failure.signal;
   }
 
   /** Starts a node, and resolves once it has stood for election. */
