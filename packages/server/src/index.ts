@@ -1,4 +1,3 @@
-export { runCommand } from "./cli/command.js";
 export { createHandler, type Handler } from "./http/handler.js";
 export type { HandlerOptions } from "./http/options.js";
 export type { NodeStatus } from "./http/status-routes.js";
