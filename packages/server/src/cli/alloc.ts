@@ -9,8 +9,8 @@ import {
 } from "@lk/alloc";
 import { LkError } from "@lk/watch";
 import { formatJson, formatTables, pendingReasons } from "./format.js";
+import { openNamedStore } from "./options.js";
 import { controllerUnder, EXIT } from "./program.js";
-import { openNamedStore } from "./store-option.js";
 
 /** The options of `lk alloc`. */
 export interface AllocOptions {

@@ -6,7 +6,7 @@ import { addAbortSignal } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type Backup, exportStore, importStore, readBackup } from "@lk/store";
 import { LkError } from "@lk/watch";
-import { openNamedStore } from "./store-option.js";
+import { badOption, openNamedStore } from "./options.js";
 
 /** The options of `lk export` and `lk import`. */
 export interface BackupOptions {
@@ -110,8 +110,4 @@ async function replaceFile(
 async function flush(path: string, flags: string): Promise<void> {
   const handle = await open(path, flags);
   await handle.sync().finally(() => handle.close());
-}
-
-function badOption(message: string): LkError {
-  return new LkError("LK_INVALID_OPTION", message);
 }

@@ -4,6 +4,7 @@ import { get as httpsGet } from "node:https";
 import { json } from "node:stream/consumers";
 import { LkError } from "@lk/watch";
 import { HEARTBEAT_MS } from "../http/change-stream.js";
+import { badOption } from "./options.js";
 import { printable } from "./table.js";
 import { readToken } from "./token.js";
 
@@ -77,10 +78,7 @@ function unreachable({ url }: ClientOptions, cause: unknown): LkError {
 
 function urlOf(base: string, { path, query = {} }: Question): URL {
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
-    throw new LkError(
-      "LK_INVALID_OPTION",
-      "--url must be a URL that starts with http:// or https://.",
-    );
+    throw badOption("--url must be a URL that starts with http:// or https://.");
   }
   const url = new URL(base);
   url.pathname = `${url.pathname.replace(/\/$/, "")}/v1/${path}`;

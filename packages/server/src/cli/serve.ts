@@ -5,9 +5,9 @@ import { type System, startSystem } from "@lk/actors";
 import { allocActors, listVoters } from "@lk/alloc";
 import { defineQueue } from "@lk/broker";
 import { collection, leaseHolders, type Store } from "@lk/store";
-import { LkError, Scope } from "@lk/watch";
+import { Scope } from "@lk/watch";
 import { createHandler } from "../http/handler.js";
-import { openNamedStore } from "./store-option.js";
+import { badOption, fromOption, openNamedStore } from "./options.js";
 import { readToken } from "./token.js";
 
 /** The options of `lk serve`. */
@@ -32,14 +32,16 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   const token = await readToken(options.tokenFile);
   checkAddress(options.host, token);
   const names = new Set([leaseHolders.name, ...ALLOC_RECORDS, ...(options.expose ?? [])]);
-  const collections = fromOption("--expose", () => [...names].map((name) => collection(name)));
-  const queues = fromOption("--queue", () => options.queue?.map((name) => defineQueue(name)));
+  const collections = await fromOption("--expose", () =>
+    [...names].map((name) => collection(name)),
+  );
+  const queues = await fromOption("--queue", () => options.queue?.map((name) => defineQueue(name)));
 
   await using store = await openNamedStore(options.store);
   await using system = await startSystem({ store });
   await using scope = new Scope("serve");
   const access = { token, hosts: options.allowHost, writable: !options.readOnly };
-  const handler = fromOption("--allow-host", () =>
+  const handler = await fromOption("--allow-host", () =>
     createHandler({ system, store, collections, queues, stacks: true, ...access }),
   );
   const server = createServer(handler);
@@ -62,7 +64,7 @@ export function checkAddress(host: string, token: string | undefined): void {
   if (loopback.check(host, isIPv6(host) ? "ipv6" : "ipv4")) return;
   const remedy = "Set LK_TOKEN, or give --token-file.";
   const message = `--host "${host}" is not a loopback address, so it needs a token. ${remedy}`;
-  throw new LkError("LK_INVALID_OPTION", message);
+  throw badOption(message);
 }
 
 // This process cannot run users' voters. As leader it would leave every task waiting for them.
@@ -93,7 +95,7 @@ async function listen(server: Server, { host, port }: ServeOptions): Promise<str
     await once(server.listen(port, host), "listening");
   } catch (cause) {
     const message = `${(cause as Error).message}. Choose another --host or --port.`;
-    throw new LkError("LK_INVALID_OPTION", message, { cause });
+    throw badOption(message, { cause });
   }
   // A failed accept, as when descriptors run out, is no reason to drop the other clients.
   server.on("error", (error) => console.error(`lk: ${error.message}`));
@@ -106,13 +108,4 @@ async function stop(server: Server): Promise<void> {
   const deadline = setTimeout(() => server.closeAllConnections(), LINGER_MS);
   await new Promise((resolve) => server.close(resolve));
   clearTimeout(deadline);
-}
-
-function fromOption<T>(option: string, make: () => T): T {
-  try {
-    return make();
-  } catch (cause) {
-    if (!(cause instanceof LkError)) throw cause;
-    throw new LkError("LK_INVALID_OPTION", `${option}: ${cause.message}`, { cause });
-  }
 }

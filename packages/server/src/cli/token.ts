@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { LkError } from "@lk/watch";
 import { isToken } from "../http/options.js";
+import { badOption } from "./options.js";
 
 /**
  * The token in `--token-file`, or else in `LK_TOKEN`. It is no argument, which `ps` would show.
@@ -8,7 +8,7 @@ import { isToken } from "../http/options.js";
  */
 export async function readToken(file: string | undefined): Promise<string | undefined> {
   const unreadable = (cause: Error): never => {
-    throw new LkError("LK_INVALID_OPTION", `--token-file: ${cause.message}`, { cause });
+    throw badOption(`--token-file: ${cause.message}`, { cause });
   };
   const text =
     file === undefined ? process.env.LK_TOKEN : await readFile(file, "utf8").catch(unreadable);
@@ -16,5 +16,5 @@ export async function readToken(file: string | undefined): Promise<string | unde
   const source = file === undefined ? "LK_TOKEN" : "--token-file";
   const remedy = "Make one with `openssl rand -hex 32`.";
   const message = `${source} must hold visible ASCII characters, with no space. ${remedy}`;
-  throw new LkError("LK_INVALID_OPTION", message);
+  throw badOption(message);
 }

@@ -7,6 +7,7 @@ import { applyStack, readCompose, readStack, type StackReport, type StackSpec } 
 import { openStore, type Store } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { formatOverview, formatProgress, pendingReasons } from "../cli/format.js";
+import { badOption } from "../cli/options.js";
 import { EXIT, runProgram } from "../cli/program.js";
 import { audit, type Holding, holdingsOf } from "./audit.js";
 import { Cluster } from "./cluster.js";
@@ -21,10 +22,7 @@ function log(line: string): void {
 async function demo(signal: AbortSignal): Promise<number> {
   const [file = EXAMPLE, ...excess] = process.argv.slice(2).filter((arg) => arg !== "--");
   if (excess.length > 0 || file.startsWith("-")) {
-    throw new LkError(
-      "LK_INVALID_OPTION",
-      "Usage: pnpm start [FILE]. For options, see pnpm lk alloc.",
-    );
+    throw badOption("Usage: pnpm start [FILE]. For options, see pnpm lk alloc.");
   }
   const stack = await readCompose(file);
   log(`${file}: ${stack.networks.length} networks, ${stack.services.length} services`);

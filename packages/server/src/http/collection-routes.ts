@@ -1,4 +1,4 @@
-import type { Collection, Store } from "@lk/store";
+import type { Collection, ListOptions, Store } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { streamChanges } from "./change-stream.js";
 import type { Exchange } from "./exchange.js";
@@ -64,10 +64,7 @@ export function collectionRoutes({ store, collections = [] }: Settings, waits: Q
   ];
 }
 
-function filterOf(
-  parameters: Parameters,
-  key: string | undefined,
-): { prefix: string } | { prefix: string; by: string; value: string } {
+function filterOf(parameters: Parameters, key: string | undefined): ListOptions {
   const [prefix = "", by, value] = ["prefix", "by", "value"].map((name) => parameters.text(name));
   if (key !== undefined && (prefix !== "" || by !== undefined)) {
     throw bad(by === undefined ? "prefix" : "by", "left out when a key is given");
