@@ -1,4 +1,4 @@
-export { addressActor, allocActors, portActor } from "./actors/actors.js";
+export { allocActors } from "./actors/actors.js";
 export { defineVoter, type VoteRequest, type VoterDefinition } from "./actors/custom-voter.js";
 export {
   type ComposeOptions,

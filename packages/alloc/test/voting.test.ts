@@ -1,15 +1,9 @@
 import { child } from "@lk/actors";
-import {
-  addressActor,
-  allocActors,
-  applyStack,
-  parseCompose,
-  portActor,
-  removeStack,
-} from "@lk/alloc";
+import { allocActors, applyStack, parseCompose, removeStack } from "@lk/alloc";
 import { collection } from "@lk/store";
 import { Scope } from "@lk/watch";
 import { expect, test } from "vitest";
+import { addressActor, portActor } from "../dist/actors/actors.js";
 import { holders, lost, openTestStore, startAllocator, startTestSystem } from "./harness.ts";
 
 const leader = { ttlMs: 60_000 };

@@ -15,7 +15,7 @@ import { startVoter } from "./voter.js";
 
 /**
  * The alloc actor that votes as `addresses`: subnets for networks, virtual IPs for services and
- * addresses for tasks. It has no methods. Run it under a leader, as `allocActors` does.
+ * addresses for tasks. Exported from this module so that its thread can find it.
  */
 export const addressActor: Actor<undefined, void> = defineActor({
   name: `lk.alloc.${ADDRESSES}`,
@@ -23,7 +23,7 @@ export const addressActor: Actor<undefined, void> = defineActor({
   init: (ctx) => startVoter<HeldBlock>(ctx, ADDRESSES, (...on) => new AddressAllocator(...on)),
 });
 
-/** The alloc actor that votes as `ports`: the published ports of services. See `addressActor`. */
+/** The alloc actor that votes as `ports`: the published ports of services. */
 export const portActor: Actor<undefined, void> = defineActor({
   name: `lk.alloc.${PORTS}`,
   url: import.meta.url,
