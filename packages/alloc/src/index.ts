@@ -9,8 +9,11 @@ export {
 export { type AddressCursor, AddressPool } from "./pools/address-pool.js";
 export { PortPool, type PortRange, type PortSpace, type Protocol } from "./pools/port-pool.js";
 export { type AppliedStack, applyStack, removeStack } from "./stack/apply.js";
+export type { AllocationState } from "./stack/records.js";
 export { listVoters, unregisterVoter } from "./stack/registry.js";
 export {
+  type Addresses,
+  type AllocationStatus,
   type NetworkReport,
   type PortReport,
   readStack,
@@ -27,7 +30,7 @@ export type {
   SubnetSpec,
 } from "./stack/spec.js";
 export type { AllocateRequest } from "./fleet/counter.js";
-export type { Created, Driver, DriverCall } from "./fleet/driver.js";
+export type { CreatedServer, Driver, DriverCall } from "./fleet/driver.js";
 export { defineFleet, type FleetArgs } from "./fleet/fleet.js";
 export type { FleetMethods, FleetStatus } from "./fleet/methods.js";
 export {
@@ -36,5 +39,13 @@ export {
   processDriver,
 } from "./fleet/process-driver.js";
 export type { ProcessAddress } from "./fleet/process-files.js";
-export type { Autoscale, Server, ServerState, UpdateStrategy } from "./fleet/records.js";
+export type {
+  Amount,
+  AutoscalePolicy,
+  Labels,
+  Server,
+  ServerState,
+  UpdateStrategy,
+} from "./fleet/records.js";
+export type { Placement } from "./fleet/roster.js";
 export type { FleetDefinition } from "./fleet/settings.js";

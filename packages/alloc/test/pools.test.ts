@@ -29,7 +29,7 @@ describe("AddressPool", () => {
           for (const host of avoided) avoid.hold(text(host));
           const held = new Set<number>();
           const cursors = [0, 1, 2, 3].map((hostBits) => ({
-            real: pool.cursor(block(0, 6), bits - hostBits),
+            real: pool.cursor(block(0, 6), { prefixLength: bits - hostBits }),
             next: 0,
           }));
           for (const { action, host, hostBits } of steps) {
@@ -85,7 +85,9 @@ describe("AddressPool", () => {
   );
 
   test.each([8, 33, 24.5, -1e9])("refuses to cut a /16 into /%d", (prefixLength) => {
-    expect(() => new AddressPool().cursor("10.0.0.0/16", prefixLength)).toThrow("cannot be cut");
+    expect(() => new AddressPool().cursor("10.0.0.0/16", { prefixLength })).toThrow(
+      "cannot be cut",
+    );
   });
 });
 

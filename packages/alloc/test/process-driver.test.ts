@@ -14,7 +14,12 @@ const HTTP_SERVER = `
     .listen(process.env.PORT, process.env.HOST);`;
 
 function driverOf(script: string, directory: string) {
-  return processDriver({ command: process.execPath, args: ["-e", script], directory, graceMs: 50 });
+  return processDriver({
+    command: process.execPath,
+    args: ["-e", script],
+    directory,
+    killAfterMs: 50,
+  });
 }
 
 test("a server is made once, outlives its driver, and is destroyed by the next", async () => {

@@ -127,8 +127,14 @@ export class AddressAllocator implements Allocator<HeldBlock> {
   }
 
   /** Takes the first free block past the one last taken under the name `cursor`. */
-  #next(pool: AddressPool, cursor: string, range: string, length?: number): string | undefined {
-    const block = pool.cursor(range, length, this.#cursors.get(cursor)).take(this.#named);
+  #next(
+    pool: AddressPool,
+    cursor: string,
+    range: string,
+    prefixLength?: number,
+  ): string | undefined {
+    const after = this.#cursors.get(cursor);
+    const block = pool.cursor(range, { prefixLength, after }).take(this.#named);
     if (block !== undefined) this.#cursors.set(cursor, block);
     return block;
   }

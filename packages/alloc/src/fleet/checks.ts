@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { LkError } from "@lk/watch";
-import type { Amount, Autoscale, Labels, UpdateStrategy } from "./records.js";
+import type { Amount, AutoscalePolicy, Labels, UpdateStrategy } from "./records.js";
 
 const MAX_SERVERS = 100_000;
 
@@ -38,7 +38,7 @@ export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
   return { type: "rolling", surge, unavailable };
 }
 
-export function checkAutoscale({ buffer, min = 1, max }: Autoscale): Autoscale {
+export function checkAutoscale({ buffer, min = 1, max }: AutoscalePolicy): AutoscalePolicy {
   checkAmount("buffer", buffer, 1, 99);
   // A share of no servers is none, so such a fleet would never grow.
   checkServers("min", min, typeof buffer === "string" ? 1 : 0);

@@ -9,7 +9,7 @@ export interface DriverCall {
 }
 
 /** What a driver may tell of a server that it has made. All of it is stored, as JSON. */
-export interface Created<Details> {
+export interface CreatedServer<Details> {
   /** For those who are given the server, such as its address. */
   readonly details?: Details;
   /** For selectors to match. */
@@ -26,7 +26,7 @@ export interface Driver<Template = unknown, Details = unknown> {
   /** Resolves once the server is ready for use. If it throws, `destroy` follows. */
   create(
     call: DriverCall & { readonly id: string; readonly template: Template },
-  ): Created<Details> | void | Promise<Created<Details> | void>;
+  ): CreatedServer<Details> | void | Promise<CreatedServer<Details> | void>;
   /** Resolves once the server is gone. If it throws, it is called again. */
   destroy(call: DriverCall & { readonly id: string }): unknown;
   /**

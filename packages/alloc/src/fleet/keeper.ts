@@ -3,7 +3,7 @@ import type { ReconcileResult } from "@lk/broker";
 import { LkError, type Scope } from "@lk/watch";
 import { type Books, blankServer, UNCLAIMED } from "./books.js";
 import { checkLabels, demand } from "./checks.js";
-import type { Created, DriverCall } from "./driver.js";
+import type { CreatedServer, DriverCall } from "./driver.js";
 import { fleets, type ServerRecord } from "./records.js";
 import type { Settings } from "./settings.js";
 
@@ -171,7 +171,11 @@ export function markUnhealthy(books: Books, id: string): Promise<boolean> {
   });
 }
 
-function checkCreated({ labels = {}, node, details }: Created<unknown>): Partial<ServerRecord> {
+function checkCreated({
+  labels = {},
+  node,
+  details,
+}: CreatedServer<unknown>): Partial<ServerRecord> {
   demand(node === undefined || typeof node === "string", "A server's node", "a string", node);
   return { labels: checkLabels("A server's labels", labels), node, details };
 }

@@ -7,7 +7,7 @@ import type { AllocateRequest, Counter } from "./counter.js";
 import { markUnhealthy } from "./keeper.js";
 import { desiredSize } from "./plan.js";
 import {
-  type Autoscale,
+  type AutoscalePolicy,
   describe,
   type FleetRecord,
   fleets,
@@ -39,7 +39,7 @@ export interface FleetMethods<Template, Details> {
   markUnhealthy(id: string): Promise<boolean>;
   /** Sets the number of servers, and turns autoscaling off. */
   scale(replicas: number): Promise<void>;
-  autoscale(policy: Autoscale): Promise<void>;
+  autoscale(policy: AutoscalePolicy): Promise<void>;
   /** Replaces the spare servers with ones from this template, if it differs. Default: rolling. */
   update(template: Template, strategy?: UpdateStrategy): Promise<void>;
   status(): Promise<FleetStatus>;

@@ -35,7 +35,7 @@ export interface ProcessDriverOptions {
   /** Whether the server answers, at its start and at each check. Default: it takes a connection. */
   readonly ready?: (address: ProcessAddress, signal: AbortSignal) => boolean | Promise<boolean>;
   /** How long it has between SIGTERM and SIGKILL. Default 5,000. */
-  readonly graceMs?: number;
+  readonly killAfterMs?: number;
 }
 
 /**
@@ -49,7 +49,7 @@ export function processDriver(
   demand(typeof options.command === "string", "command", "a string", options.command);
   demand(typeof options.directory === "string", "directory", "a path", options.directory);
   demand(protocol === "tcp" || ready !== takesConnection, "ready", "given for UDP", undefined);
-  const graceMs = checkDuration("graceMs", options.graceMs ?? 5_000, 0);
+  const killAfterMs = checkDuration("killAfterMs", options.killAfterMs ?? 5_000, 0);
   const files = new Files(resolve(options.directory));
   const answers = async ({ host, port }: Entry, signal: AbortSignal): Promise<boolean> => {
     try {
@@ -70,7 +70,7 @@ export function processDriver(
     },
     async destroy({ id, signal }) {
       const entry = files.read(id);
-      if (entry !== undefined && isRunning(entry)) await terminate(entry, graceMs, signal);
+      if (entry !== undefined && isRunning(entry)) await terminate(entry, killAfterMs, signal);
       await files.remove(id);
     },
     list: () => files.ids(),
@@ -81,8 +81,8 @@ export function processDriver(
   };
 }
 
-async function terminate(entry: Entry, graceMs: number, signal: AbortSignal): Promise<void> {
-  const killAt = performance.now() + graceMs;
+async function terminate(entry: Entry, killAfterMs: number, signal: AbortSignal): Promise<void> {
+  const killAt = performance.now() + killAfterMs;
   signalGroup(entry, "SIGTERM");
   while (isRunning(entry)) {
     if (performance.now() >= killAt) signalGroup(entry, "SIGKILL");

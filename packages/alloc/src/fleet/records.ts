@@ -51,7 +51,7 @@ export type UpdateStrategy =
     };
 
 /** Keeps `buffer` servers spare, or that share of all, within `min` and `max` servers in all. */
-export interface Autoscale {
+export interface AutoscalePolicy {
   readonly buffer: Amount;
   /** Default 1. */
   readonly min?: number;
@@ -61,7 +61,7 @@ export interface Autoscale {
 /** What a fleet should be, keyed by its name. */
 export interface FleetRecord {
   /** How many servers there should be, those that are handed out included. */
-  readonly size: number | Autoscale;
+  readonly size: number | AutoscalePolicy;
   readonly template?: unknown;
   readonly generation: number;
   readonly strategy: UpdateStrategy;

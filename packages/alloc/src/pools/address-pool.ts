@@ -45,7 +45,11 @@ export class AddressPool {
    * single addresses or, given a `prefixLength`, aligned subnets. Cursors of one pool never
    * collide, even on the same range.
    */
-  cursor(range: string, prefixLength?: number, after?: string): AddressCursor {
+  cursor(
+    range: string,
+    options: { prefixLength?: number | undefined; after?: string | undefined } = {},
+  ): AddressCursor {
+    const { prefixLength, after } = options;
     const { family, first, last } = blockOf(range);
     const hostBits = BITS[family] - (prefixLength ?? BITS[family]);
     const size = Number.isInteger(hostBits) && hostBits <= 128 ? 1n << BigInt(hostBits) : 0n;

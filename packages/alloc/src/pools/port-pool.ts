@@ -1,10 +1,10 @@
 import { LkError } from "@lk/watch";
 
-/** The protocols that have ports. Each has its own space. */
-export const PROTOCOLS = ["tcp", "udp", "sctp"] as const;
+/** A protocol that has ports. Each has its own space. */
+export type Protocol = "tcp" | "udp" | "sctp";
 
-/** A protocol that has ports. */
-export type Protocol = (typeof PROTOCOLS)[number];
+/** Every `Protocol`. */
+export const PROTOCOLS: readonly Protocol[] = ["tcp", "udp", "sctp"];
 
 /** Consecutive ports, both ends included. */
 export interface PortRange {

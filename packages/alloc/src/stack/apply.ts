@@ -20,7 +20,7 @@ export interface AppliedStack {
    * @throws `LK_STACK_SUPERSEDED` if the stack is changed or removed in the meantime;
    * `LK_STORE_CLOSED`.
    */
-  settled(options?: { signal?: AbortSignal }): Promise<StackReport>;
+  settled(options?: { signal?: AbortSignal | undefined }): Promise<StackReport>;
 }
 
 /**
@@ -36,7 +36,7 @@ export interface AppliedStack {
 export async function applyStack(
   store: Store,
   spec: StackSpec,
-  options: { signal?: AbortSignal } = {},
+  options: { signal?: AbortSignal | undefined } = {},
 ): Promise<AppliedStack> {
   const mark = await writeRecords(store, spec, options.signal);
   await store.transact(async (tx) => {
@@ -63,7 +63,7 @@ export async function applyStack(
 export async function removeStack(
   store: Store,
   name: string,
-  options: { signal?: AbortSignal } = {},
+  options: { signal?: AbortSignal | undefined } = {},
 ): Promise<void> {
   const mark = await writeRecords(store, { name, networks: [], services: [] }, options.signal);
   await store.transact(async (tx) => {

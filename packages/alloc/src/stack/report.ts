@@ -17,7 +17,7 @@ import { layOutHeld } from "./subnets.js";
 import { type StackView, viewStack } from "./view.js";
 
 /** How far a network, service or task has come. */
-export interface Status {
+export interface AllocationStatus {
   readonly state: AllocationState;
   /** Set exactly when it is pending. */
   readonly reason: string | undefined;
@@ -27,7 +27,7 @@ export interface Status {
 export type Addresses = Readonly<Record<string, readonly string[]>>;
 
 /** A network's subnets, and the gateway of each. */
-export interface NetworkReport extends Status {
+export interface NetworkReport extends AllocationStatus {
   readonly name: string;
   /** The name by which other stacks can join it. */
   readonly sharedName: string;
@@ -46,14 +46,14 @@ export interface PortReport {
 }
 
 /** A service's virtual IPs and ports. */
-export interface ServiceReport extends Status {
+export interface ServiceReport extends AllocationStatus {
   readonly name: string;
   readonly vips: Addresses;
   readonly ports: readonly PortReport[];
 }
 
 /** A task's addresses. */
-export interface TaskReport extends Status {
+export interface TaskReport extends AllocationStatus {
   readonly service: string;
   readonly slot: number;
   readonly addresses: Addresses;
@@ -122,7 +122,7 @@ function reportNetworks(view: StackView, stack: string, order: readonly string[]
 }
 
 /** A task that nobody has refused may be waiting for its service. */
-function statusOf(order: readonly string[], ballot: Ballot, service?: Ballot): Status {
+function statusOf(order: readonly string[], ballot: Ballot, service?: Ballot): AllocationStatus {
   const { state, votes } = ballot;
   if (state === "allocated") return { state, reason: undefined };
   const reasons = order.flatMap((name) => votes[name]?.reason ?? []);

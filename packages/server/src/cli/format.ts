@@ -1,7 +1,5 @@
-import type { PortReport, StackReport, TaskReport } from "@lk/alloc";
+import type { Addresses, PortReport, StackReport } from "@lk/alloc";
 import { table } from "./table.js";
-
-type Addresses = TaskReport["addresses"];
 
 /** The output of `--json`. It has one address for each network: on a dual-stack one, the IPv4. */
 export function formatJson({ networks, services, tasks }: StackReport): string {
