@@ -11,17 +11,20 @@ export function demand(ok: boolean, name: string, expected: string, value: unkno
   throw new LkError("LK_INVALID_ARGUMENT", `${name} must be ${expected}, but is ${shown}.`);
 }
 
+/** Gives back a number of servers, or throws. */
 export function checkServers(name: string, count: number, least = 0, most = MAX_SERVERS): number {
   const ok = Number.isInteger(count) && count >= least && count <= most;
   demand(ok, name, `a whole number from ${least} to ${most}`, count);
   return count;
 }
 
+/** Gives back a finite duration, or throws. */
 export function checkDuration(name: string, ms: number, least = 1): number {
   demand(Number.isFinite(ms) && ms >= least, name, `${least} ms or more, and finite`, ms);
   return ms;
 }
 
+/** Gives back labels or a selector, or throws. */
 export function checkLabels(name: string, labels: Labels): Labels {
   const isObject = typeof labels === "object" && labels !== null && !Array.isArray(labels);
   const ok = isObject && Object.values(labels).every((value) => typeof value === "string");
@@ -29,6 +32,7 @@ export function checkLabels(name: string, labels: Labels): Labels {
   return labels;
 }
 
+/** Gives the strategy with its defaults filled in, or throws. */
 export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
   if (strategy?.type === "recreate") return { type: "recreate" };
   demand(strategy?.type === "rolling", "strategy.type", '"rolling" or "recreate"', strategy);
@@ -38,6 +42,7 @@ export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
   return { type: "rolling", surge, unavailable };
 }
 
+/** Gives the policy with its default filled in, or throws. */
 export function checkAutoscale({ buffer, min = 1, max }: AutoscalePolicy): AutoscalePolicy {
   checkAmount("buffer", buffer, 1, 99);
   // A share of no servers is none, so such a fleet would never grow.

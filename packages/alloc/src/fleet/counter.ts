@@ -14,7 +14,10 @@ export interface AllocateRequest {
   readonly placement?: Placement;
   /** JSON that is stored with the server. */
   readonly metadata?: unknown;
-  /** How long to wait for a server if none is ready. Default 0. */
+  /**
+   * How long to wait for a server if none is ready. Default 0. A waiting request is a call in
+   * progress, so it holds up an orderly stop for up to the actor's `stopTimeoutMs`.
+   */
   readonly waitMs?: number;
   /** Only reserves it: unless it is confirmed within this time, it is ready again. */
   readonly reserveMs?: number;
@@ -110,6 +113,7 @@ export class Counter {
   }
 }
 
+/** Gives the placement back, or throws. */
 export function checkPlacement(placement: Placement): Placement {
   const ok = placement === "packed" || placement === "distributed";
   demand(ok, "placement", '"packed" or "distributed"', placement);

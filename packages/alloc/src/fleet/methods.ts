@@ -39,10 +39,13 @@ export interface FleetMethods<Template, Details> {
   markUnhealthy(id: string): Promise<boolean>;
   /** Sets the number of servers, and turns autoscaling off. */
   scale(replicas: number): Promise<void>;
+  /** Lets the number of servers follow demand, until the next `scale`. */
   autoscale(policy: AutoscalePolicy): Promise<void>;
   /** Replaces the spare servers with ones from this template, if it differs. Default: rolling. */
   update(template: Template, strategy?: UpdateStrategy): Promise<void>;
+  /** How the fleet stands now. */
   status(): Promise<FleetStatus>;
+  /** Every server that has a record, in any state. */
   servers(): Server<Details>[];
 }
 

@@ -20,6 +20,7 @@ export function startOf(pid: number): string | undefined {
   }
 }
 
+/** False once it has exited, even if another process has its pid. */
 export function isRunning({ pid, startedAt }: ProcessName): boolean {
   return startOf(pid) === startedAt;
 }

@@ -11,6 +11,7 @@ import { type Collection, collection } from "@lk/store";
 export type ServerState =
   "starting" | "ready" | "reserved" | "allocated" | "unhealthy" | "shutdown";
 
+/** What selectors match: a server fits a selector if it has every one of its pairs. */
 export type Labels = Readonly<Record<string, string>>;
 
 /** One server of a fleet. */
@@ -20,13 +21,17 @@ export interface Server<Details = unknown> {
   readonly state: ServerState;
   /** That of the template it was made from. */
   readonly generation: number;
-  /** These three are what the driver's `create` returned. */
+  /** From the driver's `create`. */
   readonly labels: Labels;
+  /** From the driver's `create`. */
   readonly node?: string | undefined;
+  /** From the driver's `create`, so it is undefined until that has returned. */
   readonly details: Details;
-  /** These three come from the request that has it. `reservedUntil` is a wall time in ms. */
+  /** Of the request that has it. */
   readonly requestId?: string | undefined;
+  /** From the request that has it. */
   readonly metadata?: unknown;
+  /** When its reservation ends, as a wall time in ms. */
   readonly reservedUntil?: number | undefined;
 }
 
@@ -73,7 +78,9 @@ export interface IdRecord {
   readonly last: number;
 }
 
+/** What each fleet should be. */
 export const fleets: Collection<FleetRecord> = collection("lk.fleets");
+/** Where each fleet's ids have got to. */
 export const fleetIds: Collection<IdRecord> = collection("lk.fleet-ids");
 
 /** The collections of one fleet. */
@@ -83,6 +90,7 @@ export interface FleetCollections {
   readonly requests: Collection<string>;
 }
 
+/** Each fleet has its own, so that it watches no other's servers. */
 export function collectionsOf(fleet: string): FleetCollections {
   return {
     servers: collection(`lk.servers.${fleet}`),

@@ -76,12 +76,17 @@ export interface VoterRecord {
   readonly start: number;
 }
 
+/** The commit mark of each stack, by its name. */
 export const stacks = collection<StackRecord>("lk.alloc.stacks");
+/** The networks of all stacks. */
 export const networks = collection<NetworkRecord>("lk.alloc.networks");
+/** The services of all stacks. */
 export const services = collection<ServiceRecord>("lk.alloc.services");
+/** The tasks of all stacks. */
 export const tasks = collection<TaskRecord>("lk.alloc.tasks");
+/** The alloc actors that have registered. */
 export const voters = collection<VoterRecord>("lk.alloc.voters");
-/** Keyed by `VOTER/RANGE`. */
+/** The last free choice from each range, keyed by `VOTER/RANGE`. */
 export const cursors = collection<{ readonly last: string }>("lk.alloc.cursors");
 
 /** The ballot of a new record. */

@@ -3,12 +3,15 @@ import type { Scope } from "@lk/watch";
 
 const KEPT = 100;
 
-/** A term as one handler saw it, in wall time. `to` is null until a release or a takeover. */
+/** A term as one handler saw it, from following the leases. */
 export interface Term {
+  /** The name of the lease, which is that of its supervisor. */
   readonly lease: string;
   readonly term: number;
   readonly holder: string;
+  /** When the handler first saw it, as a wall time in ms. It may have begun earlier. */
   readonly from: number;
+  /** When the handler saw it released or taken over. Null until then. */
   readonly to: number | null;
 }
 
