@@ -12,7 +12,7 @@ const addresses = ({ tasks }: StackReport) =>
   tasks.map((task) => Object.values(task.addresses).flat());
 
 describe("addresses", () => {
-  test("networks get their own subnet or the next free /24, and members an address on each", async () => {
+  test("networks get their subnet or the next free /24, and members an address each", async () => {
     const { allocate } = await startAllocator();
     const report = await allocate(`
 services:
@@ -39,10 +39,11 @@ networks: { auto: null, own: ${ipam("subnet: 10.0.0.0/23")} }`);
     expect(states(report)).toEqual(["allocated", "allocated", "allocated"]);
   });
 
-  test("a free choice keeps to ip_range, avoids what is named, then tries the next subnet", async () => {
+  test("a free choice keeps to ip_range, avoids what is named, then changes subnet", async () => {
     const { allocate } = await startAllocator();
     const first =
-      "subnet: 10.9.0.0/24, ip_range: 10.9.0.8/30, gateway: 10.9.0.8, aux_addresses: { a: 10.9.0.9 }";
+      "subnet: 10.9.0.0/24, ip_range: 10.9.0.8/30, gateway: 10.9.0.8, " +
+      "aux_addresses: { a: 10.9.0.9 }";
     const report = await allocate(`
 services:
   web: { networks: [n], scale: 3, deploy: { endpoint_mode: dnsrr } }
@@ -89,7 +90,7 @@ networks: { one: ${ipam("subnet: 10.9.0.0/24")}, two: ${ipam("subnet: 10.9.0.0/1
 });
 
 describe("ports", () => {
-  test("protocols, host addresses and host mode do not clash, and named ports go first", async () => {
+  test("protocols, host addresses and host mode do not clash; named ports go first", async () => {
     const { allocate } = await startAllocator();
     const report = await allocate(`
 services:
@@ -143,7 +144,8 @@ describe("changes", () => {
     const { allocate } = await startAllocator();
     const scaled = (count: number) =>
       allocate(
-        `services: { web: { scale: ${count} } }\nnetworks: { default: ${ipam("subnet: 10.9.0.0/29")} }`,
+        `services: { web: { scale: ${count} } }\n` +
+          `networks: { default: ${ipam("subnet: 10.9.0.0/29")} }`,
       );
     await scaled(2);
     await scaled(1);
@@ -191,7 +193,8 @@ describe("changes", () => {
   test("stacks share a named network, which lasts until the last has gone", async () => {
     const { store, allocate, apply } = await startAllocator();
     const owner = (subnet: string) =>
-      `services: { a: { networks: [n] } }\nnetworks: { n: { name: edge, ipam: { config: [{ subnet: ${subnet} }] } } }`;
+      `services: { a: { networks: [n] } }\n` +
+      `networks: { n: { name: edge, ipam: { config: [{ subnet: ${subnet} }] } } }`;
     const guest = "services: { b: { networks: [edge] } }\nnetworks: { edge: { external: true } }";
     const both = [await allocate(owner("10.9.0.0/24"), "owner"), await allocate(guest, "guest")];
     expect(both.flatMap(addresses)).toEqual([["10.9.0.3"], ["10.9.0.5"]]);
@@ -209,7 +212,7 @@ describe("changes", () => {
     ]);
   });
 
-  test("over any series of edits, nothing is held twice and an unchanged service keeps all it has", async () => {
+  test("over any edits, nothing is held twice and an unchanged service keeps all", async () => {
     const { store, allocate } = await startAllocator();
     const service = fc.record({
       scale: fc.nat(4),

@@ -146,7 +146,8 @@ networks:
     ipam:
       driver: default
       config:
-        - { subnet: 172.28.0.0/16, ip_range: 172.28.5.0/24, gateway: 172.28.0.9, aux_addresses: { a: 172.28.1.5 } }`);
+        - { subnet: 172.28.0.0/16, ip_range: 172.28.5.0/24, gateway: 172.28.0.9,
+            aux_addresses: { a: 172.28.1.5 } }`);
   const subnet = { subnet: "172.28.0.0/16", ipRange: "172.28.5.0/24", gateway: "172.28.0.9" };
   expect(networks).toMatchObject([
     { name: "plain", external: false, subnets: [] },

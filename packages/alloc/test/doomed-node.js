@@ -29,7 +29,8 @@ async function keepChanging(name, index) {
     const text = `
 services:
   grows: { scale: ${grown}, networks: [wide], ports: [80] }
-  churns${step % 2}: { scale: ${100 + (step % 3) * 10}, networks: [tight], ports: [90, "${8000 + index}:80"] }
+  churns${step % 2}: { scale: ${100 + (step % 3) * 10}, networks: [tight],
+    ports: [90, "${8000 + index}:80"] }
 networks:
   wide: { ipam: { config: [{ subnet: 172.${16 + index}.0.0/16 }] } }
   tight: { ipam: { config: [{ subnet: 192.168.${index}.0/25 }] } }`;

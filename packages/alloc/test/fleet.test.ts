@@ -6,7 +6,7 @@ import { fakeFleet } from "./fleet-harness.ts";
 const exhausted = { code: "LK_FLEET_EXHAUSTED" };
 const records = collection<{ state: string }>("lk.servers.pool");
 
-test("a fleet warms up, hands each server out once, and replaces those that are released", async () => {
+test("a fleet warms up, hands each server out once, and replaces those released", async () => {
   const { clock, live, created, destroyed, start } = await fakeFleet();
   const { pool } = await start(2, { version: 7 });
   const first = await pool.allocate({ requestId: "a", metadata: { map: "dunes" } });
@@ -49,7 +49,7 @@ test("concurrent allocations share a commit", async () => {
   expect(link.calls.commit - before).toBeLessThan(10);
 });
 
-test("a request waits for a server, in its turn, until its time is up or it is cancelled", async () => {
+test("a request waits its turn for a server, until it times out or is cancelled", async () => {
   const { clock, start } = await fakeFleet();
   const { ref, pool } = await start(0);
   const controller = new AbortController();
@@ -105,7 +105,7 @@ test.each([
   },
 );
 
-test("a lost reply and a dead leader strand no server: it comes back, or is reclaimed", async () => {
+test("a lost reply and a dead leader strand no server: it comes back or is reclaimed", async () => {
   const { clock, destroyed, store, start } = await fakeFleet();
   const [a, b] = [await start(3), await start(99)];
   a.system.on("abandoned", () => {});
@@ -181,7 +181,7 @@ test("a create that hangs, or is no longer wanted, is signalled and then destroy
   expect([reasons, destroyed.length]).toEqual([["LK_DRIVER_TIMEOUT", "LK_CANCELLED"], 2]);
 });
 
-test("unhealthy servers are replaced, and one that is allocated goes only when released", async () => {
+test("unhealthy servers are replaced, and an allocated one goes only when released", async () => {
   const sick = new Set<string>();
   const check = ({ id }) => !sick.has(id);
   const { clock, created, destroyed, start } = await fakeFleet({

@@ -51,7 +51,7 @@ test("a new leader does not reuse what the last one freed", async () => {
   expect(common).toEqual(["10.0.1.0/24", "10.0.1.1"]);
 });
 
-test("a new leader restores before it allocates, and acts on all that changed with no leader", async () => {
+test("a new leader restores first, and acts on all that changed with no leader", async () => {
   const { store, system, allocate, apply } = await startAllocator();
   const before = await allocate(`
 services:
@@ -76,7 +76,7 @@ networks: { auto: null, reuse: { ipam: { config: [{ subnet: 10.9.0.0/24 }] } } }
   );
 });
 
-test("each actor has a thread and a watch of its own, and a node that resigns keeps neither", async () => {
+test("each actor has its own thread and watch, and a node that resigns keeps neither", async () => {
   const { store, allocate } = await openTestStore();
   const [first, second] = [await startTestSystem(store, 2), await startTestSystem(store, 2)];
   const supervisor = await first.supervise(allocActors(leader));
@@ -115,7 +115,7 @@ test("a stack that is half written gets nothing until it is applied again", asyn
   );
 });
 
-test("of two specs applied at once under one name, the store ends up with exactly one", async () => {
+test("of two specs applied at once under one name, the store keeps exactly one", async () => {
   const { apply, allocate } = await startAllocator();
   const texts = ["services: { a: { scale: 250 } }", "services: { b: { scale: 250 } }"];
   const outcomes = await Promise.allSettled(

@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { workspace } from "./run.ts";
 
-test("the demo allocates its example through a resignation and a kill, and leaves nothing", async () => {
+test("the demo allocates through a resignation and a kill, and leaves nothing", async () => {
   const { run, directory } = await workspace();
   const { code, stdout, stderr } = await run("dist/demo/main.js", []);
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });

@@ -5,7 +5,7 @@ const KEPT = 100;
 
 /** A term as one handler saw it, from following the leases. */
 export interface Term {
-  /** The name of the lease, which is that of its supervisor. */
+  /** The name of the lease. */
   readonly lease: string;
   readonly term: number;
   readonly holder: string;
