@@ -70,7 +70,7 @@ test("@lk/actors installs with no native build, and a missing driver says what t
   expect(await run(root, "node", "src/main.js", ...EVERYWHERE)).toBe(GREETED.stdout);
   const opening = (url: string) => run(root, "node", "src/main.js", "1", url);
   expect(await opening("sqlite:lk.db")).toMatch(/^LK_DRIVER_MISSING .*npm install better-sqlite3/);
-  expect(await opening("postgres://127.0.0.1:1/none")).toMatch(
+  expect(await opening(`postgres:///none?host=${root}`)).toMatch(
     /^LK_DRIVER_MISSING .*npm install pg/,
   );
 });
