@@ -248,7 +248,7 @@ importers:
   packages/store:
     dependencies:
       better-sqlite3:
-        specifier: ^12.11.1
+        specifier: ^12.11.1 || ^13.0.0
         version: 12.11.1
       pg:
         specifier: ^8.11.0

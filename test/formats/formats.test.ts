@@ -24,7 +24,7 @@ const opened: Record<string, () => Promise<Store>> = {
   },
   async "postgres-1.sql"() {
     await sql(POSTGRES!, readFileSync(fixture("postgres-1.sql"), "utf8"));
-    onTestFinished(async () => void (await sql(POSTGRES!, "DROP SCHEMA format_1 CASCADE")));
+    onTestFinished(() => sql(POSTGRES!, "DROP SCHEMA format_1 CASCADE").then(() => {}));
     return await openStore(POSTGRES!, { clock, postgres: { schema: "format_1" } });
   },
   async "backup-1.jsonl"() {

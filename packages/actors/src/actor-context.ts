@@ -33,8 +33,11 @@ export interface ActorContext extends Scope {
   owns(key: string): boolean;
   /** The key of a keyed actor. */
   readonly key: string | undefined;
-  /** A ref to this actor. Asking it from a turn is a deadlock, unless the method is reentrant. */
-  readonly self: Ref;
+  /**
+   * A ref to this actor, with the methods that you say it has, since init has yet to return them.
+   * Asking it from a turn is a deadlock, unless the method is reentrant.
+   */
+  self<Methods = unknown>(): Ref<Methods>;
   /** In a method, aborts when the caller gives up or the actor stops. Elsewhere it is `signal`. */
   readonly callSignal: AbortSignal;
   /**

@@ -28,7 +28,7 @@ const ACTOR = Symbol.for("lk.actor");
 const REENTRANT = Symbol.for("lk.reentrant");
 
 /** Declares an actor. Nothing runs until it is spawned or supervised. */
-export function defineActor<Args = unknown, Methods = void>(
+export function defineActor<Args = void, Methods = void>(
   definition: Actor<Args, Methods>,
 ): Actor<Args, Methods> {
   checkName("An actor's name", definition.name);

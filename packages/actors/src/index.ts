@@ -22,6 +22,7 @@ export {
   type Handles,
   type KeyedOptions,
   keyed,
+  type RefOf,
   type Restart,
   type SpawnOptions,
   type Strategy,

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Store } from "@lk/store";
 import { coreOf } from "@lk/store/internal";
 import { LkError, Scope, type ScopeOptions } from "@lk/watch";
-import { checkCount, checkMs, detached, invalid } from "@lk/watch/internal";
+import { checkCount, checkMs, checkOptions, detached, invalid } from "@lk/watch/internal";
 import { pack } from "./calls/packing.js";
 import type { Ref } from "./calls/ref.js";
 import type { Actor, ArgsAnd } from "./definition.js";
@@ -96,6 +96,16 @@ export interface System extends Listenable, AsyncDisposable {
  */
 export async function startSystem(options: SystemOptions = {}): Promise<System> {
   refuseNestedSystem();
+  checkOptions("startSystem", options, [
+    "store",
+    "threads",
+    "closeTimeoutMs",
+    "hangTimeoutMs",
+    "heapLimitMb",
+    "clock",
+    "random",
+    "onError",
+  ]);
   const { store, clock, random, onError, closeTimeoutMs = 12_000 } = options;
   const inherited = store === undefined ? undefined : coreOf(store).scope;
   const threads = checkCount("threads", options.threads ?? Math.min(availableParallelism(), 4), 0);

@@ -1,6 +1,7 @@
 import {
   checkCount,
   checkName,
+  checkOptions,
   type Feed,
   type FeedReader,
   invalid,
@@ -20,6 +21,7 @@ export interface Topic<T = unknown> {
 /** Names a topic. `capacity` defaults to 65,536. */
 export function topic<T>(name: string, options: { readonly capacity?: number } = {}): Topic<T> {
   checkName("A topic's name", name);
+  checkOptions("topic", options, ["capacity"]);
   return { name, capacity: checkCount("capacity", options.capacity ?? 65_536) };
 }
 

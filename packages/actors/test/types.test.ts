@@ -1,4 +1,13 @@
-import { child, defineActor, keyed, type Ref, refOf, supervisor, topic } from "@lk/actors";
+import {
+  child,
+  defineActor,
+  keyed,
+  type Ref,
+  type RefOf,
+  refOf,
+  supervisor,
+  topic,
+} from "@lk/actors";
 import { collection } from "@lk/store";
 import { expect, expectTypeOf, test } from "vitest";
 import { testSystem } from "./harness.ts";
@@ -68,4 +77,11 @@ test("a watch's handler is typed by what it watches", () => {
     },
   });
   expect(names.owns({ collection: "sizes" } as never)).toBe(false);
+});
+
+test("options are not taken for the args of an actor that has none, and RefOf names its ref", () => {
+  const plain = defineActor({ name: "plain", init: () => ({ ping: () => 1 }) });
+  // @ts-expect-error These would be ignored.
+  child(plain, { restart: "temporary" });
+  expectTypeOf<RefOf<typeof plain>["ask"]["ping"]>().toEqualTypeOf<() => Promise<number>>();
 });

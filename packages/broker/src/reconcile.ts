@@ -1,6 +1,13 @@
 import type { Change, ValueOf, Watchable } from "@lk/store";
 import { type Backoff, LkError, type Scope } from "@lk/watch";
-import { backoffMs, checkBackoff, checkFunction, checkMs, messageOf } from "@lk/watch/internal";
+import {
+  backoffMs,
+  checkBackoff,
+  checkFunction,
+  checkMs,
+  checkOptions,
+  messageOf,
+} from "@lk/watch/internal";
 import { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
 import { consume, type WorkContext } from "./context.js";
@@ -57,6 +64,7 @@ export async function reconcile<C extends Watchable>(
   reconciler: Reconciler,
   options: ReconcileOptions<ValueOf<C>> = {},
 ): Promise<ReconcileLoop> {
+  checkOptions("reconcile", options, ["concurrency", "backoff", "resyncMs", "keyOf", "onError"]);
   const loop = new Loop(ctx, reconciler, options as ReconcileOptions);
   await ctx.watch(collections, (changes) => loop.absorb(changes));
   return { trigger: (key) => (ctx.owns(key) ? loop.trigger(key) : undefined) };

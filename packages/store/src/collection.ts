@@ -1,4 +1,4 @@
-import { checkFunction, checkName, invalid } from "@lk/watch/internal";
+import { checkFunction, checkName, checkOptions, invalid } from "@lk/watch/internal";
 
 import type { StandardSchema } from "./schema.js";
 
@@ -74,7 +74,7 @@ export type ValueOf<C> = C extends readonly (infer Each)[]
  * @throws `LK_INVALID_ARGUMENT` unless the name is 1 to 128 letters, digits, "_", "." or "-".
  */
 export function collection<T>(name: string, options: CollectionOptions<T> = {}): Collection<T> {
-  const { indexes = {}, schema } = options;
+  const { indexes = {}, schema } = checkOptions("collection", options, ["indexes", "schema"]);
   checkName("A collection's name", name);
   for (const [by, indexer] of Object.entries(indexes)) checkFunction(`The index "${by}"`, indexer);
   if (schema !== undefined && schema?.["~standard"] === undefined) {

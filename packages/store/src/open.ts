@@ -1,5 +1,5 @@
 import { type Clock, LkError, Scope, type ScopeOptions } from "@lk/watch";
-import { checkCount, checkMs } from "@lk/watch/internal";
+import { checkCount, checkMs, checkOptions } from "@lk/watch/internal";
 import type { Backend } from "./backends/backend.js";
 import { openMemory } from "./backends/memory.js";
 import { openPostgres } from "./backends/postgres/backend.js";
@@ -43,7 +43,22 @@ export async function openThrough(
   url: string,
   options: StoreOptions,
 ): Promise<Store> {
-  const { timeoutMs = 15_000, idleMs = 5_000, retainRevisions, postgres, ...inherited } = options;
+  const {
+    timeoutMs = 15_000,
+    idleMs = 5_000,
+    retainRevisions,
+    postgres,
+    ...inherited
+  } = checkOptions("openStore", options, [
+    "timeoutMs",
+    "idleMs",
+    "retainRevisions",
+    "postgres",
+    "clock",
+    "random",
+    "onError",
+  ]);
+  if (postgres) checkOptions("postgres", postgres, ["schema", "ssl", "pool", "pollMs"]);
   checkMs("timeoutMs", timeoutMs, 1);
   checkMs("idleMs", idleMs, 1);
   if (retainRevisions !== undefined) checkCount("retainRevisions", retainRevisions);

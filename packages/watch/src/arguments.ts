@@ -25,6 +25,20 @@ export function checkChoice<T extends string>(name: string, value: T, allowed: r
   throw invalid(name, `one of ${allowed.map((word) => `"${word}"`).join(", ")}`, value);
 }
 
+/** Refuses an option that would be ignored, such as `timezone` for `timeZone`. */
+export function checkOptions<T extends object>(
+  of: string,
+  options: T,
+  known: readonly (keyof T)[],
+): T {
+  if (typeof options !== "object" || options === null) {
+    throw invalid(`The options of ${of}`, "an object", options);
+  }
+  const unknown = Object.keys(options).find((key) => !known.includes(key as keyof T));
+  if (unknown === undefined) return options;
+  throw invalid(`An option of ${of}`, `one of ${known.join(", ")}`, unknown);
+}
+
 /** Refuses a missing callback where it is given, rather than where it would be called. */
 export function checkFunction(name: string, value: unknown): void {
   if (typeof value !== "function") throw invalid(name, "a function", value);

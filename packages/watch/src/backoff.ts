@@ -1,4 +1,4 @@
-import { checkMs } from "./arguments.js";
+import { checkMs, checkOptions } from "./arguments.js";
 
 /** Delays between retries. They double from `minMs` up to `maxMs`, less up to half at random. */
 export interface Backoff {
@@ -15,6 +15,7 @@ export function backoffMs(backoff: Backoff, failures: number, random: () => numb
 /** Completes a user's setting from the defaults, and checks it. */
 export function checkBackoff(given: Partial<Backoff> | undefined, defaults: Backoff): Backoff {
   if (given === undefined) return defaults;
+  checkOptions("backoff", given, ["minMs", "maxMs"]);
   const minMs = given.minMs ?? Math.min(defaults.minMs, given.maxMs ?? Infinity);
   const maxMs = given.maxMs ?? Math.max(defaults.maxMs, minMs);
   return { minMs: checkMs("backoff.minMs", minMs), maxMs: checkMs("backoff.maxMs", maxMs, minMs) };

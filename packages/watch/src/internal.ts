@@ -5,6 +5,7 @@ export {
   checkFunction,
   checkMs,
   checkName,
+  checkOptions,
   invalid,
 } from "./arguments.js";
 export { backoffMs, checkBackoff } from "./backoff.js";

@@ -1,6 +1,6 @@
 import type { Clock } from "@lk/watch";
 import { detached } from "@lk/watch/internal";
-import { because, describeCall } from "./call.js";
+import { because, describeCall, type Reason } from "./call.js";
 import { PROBE_AFTER_MS, startProbe } from "./deadlock.js";
 import type { OutgoingCall } from "./outgoing.js";
 
@@ -60,11 +60,8 @@ export class Deadlines {
     let next = Infinity;
     for (const call of this.list()) {
       if (now >= call.sentAt + call.timeoutMs) {
-        const message =
-          `${describeCall(call)} took over ${call.timeoutMs} ms. ` +
-          "Raise `timeoutMs`, or find what it waits for.";
         this.remove(call);
-        call.withdraw(because("LK_TIMEOUT", message));
+        call.withdraw(timedOut(call));
         continue;
       }
       if (now >= nextConcern(call)) startProbe(call);
@@ -72,6 +69,18 @@ export class Deadlines {
     }
     this.#wakeBy(next, now);
   }
+}
+
+function timedOut(call: OutgoingCall): Reason {
+  return (outcome) => {
+    const remedy =
+      outcome === "may-have-run"
+        ? "Raise `timeoutMs`, or find what it waits for."
+        : "The actor was busy with a turn that is not `reentrant`, or nobody leads, or its init " +
+          'keeps failing: see the "crashed" events.';
+    const message = `${describeCall(call)} took over ${call.timeoutMs} ms. ${remedy}`;
+    return because("LK_TIMEOUT", message)(outcome);
+  };
 }
 
 function nextConcern(call: OutgoingCall): number {

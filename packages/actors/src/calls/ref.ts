@@ -1,4 +1,4 @@
-import { checkMs, hasCode, invalid, partOf } from "@lk/watch/internal";
+import { checkMs, checkOptions, hasCode, invalid, partOf } from "@lk/watch/internal";
 import { type Address, STOP } from "./call.js";
 import type { RefMark } from "./packing.js";
 
@@ -83,6 +83,7 @@ export interface Sender {
 }
 
 type Method = (...args: unknown[]) => unknown;
+const CALL_OPTIONS = ["timeoutMs", "signal", "waitForRoom"] as const;
 const NO_OPTIONS: CallOptions = {};
 
 /** Serves as both `Ref` and `KeyedRef`. Its public fields are all that a clone keeps. */
@@ -121,7 +122,7 @@ export class ActorRef implements RefMark {
   }
 
   with(options: CallOptions): ActorRef {
-    const { timeoutMs, signal } = options;
+    const { timeoutMs, signal } = checkOptions("with", options, CALL_OPTIONS);
     if (timeoutMs !== undefined) checkMs("timeoutMs", timeoutMs);
     if (signal !== undefined && typeof signal?.addEventListener !== "function") {
       throw invalid("signal", "an AbortSignal", signal);

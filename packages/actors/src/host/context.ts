@@ -79,7 +79,7 @@ export class Context extends Scope implements ActorContext {
     return this.#cell.launch.key;
   }
 
-  get self(): Ref {
+  self<Methods>(): Ref<Methods> {
     return this.#cell.host.caller.ref(this.#cell.launch.address).typed();
   }
 

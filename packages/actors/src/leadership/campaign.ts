@@ -1,6 +1,14 @@
 import { type Fence, type LeaseHolder, leaseHolders, type Store } from "@lk/store";
 import type { Scope } from "@lk/watch";
-import { backoffMs, checkMs, deferred, endsWithin, hasCode, invalid } from "@lk/watch/internal";
+import {
+  backoffMs,
+  checkMs,
+  checkOptions,
+  deferred,
+  endsWithin,
+  hasCode,
+  invalid,
+} from "@lk/watch/internal";
 import type { Call } from "../calls/call.js";
 import type { TermEnding } from "../events.js";
 import { Desk } from "../forwarding/desk.js";
@@ -37,6 +45,7 @@ export function ttlOf(options: LeaderOptions): number {
   if (typeof options !== "object" || options === null || options.ttlMs === Infinity) {
     throw invalid("leader", "an object such as { ttlMs: 10_000 }", options);
   }
+  checkOptions("leader", options, ["ttlMs"]);
   return checkMs("leader.ttlMs", options.ttlMs ?? 10_000, 50);
 }
 

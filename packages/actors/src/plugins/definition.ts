@@ -28,7 +28,7 @@ export interface Plugin<Args = unknown, Api = unknown, Config = unknown, Shared 
 const PLUGIN = Symbol.for("lk.plugin");
 
 /** Declares a plugin. Nothing runs until its `pluginHost` is spawned or supervised. */
-export function definePlugin<Args = unknown, Api = unknown, Config = unknown, Shared = undefined>(
+export function definePlugin<Args = void, Api = unknown, Config = void, Shared = undefined>(
   definition: Plugin<Args, Api, Config, Shared>,
 ): Plugin<Args, Api, Config, Shared> {
   const { name, url, setup, connect } = definition as Record<keyof Plugin, unknown>;

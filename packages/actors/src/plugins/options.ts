@@ -1,4 +1,4 @@
-import { checkChoice, checkCount, checkMs, invalid } from "@lk/watch/internal";
+import { checkChoice, checkCount, checkMs, checkOptions, invalid } from "@lk/watch/internal";
 import { ID_COUNT } from "./ids.js";
 
 /** Where a plugin runs, and its limits. */
@@ -26,7 +26,7 @@ export type PluginSettings = Required<PluginOptions>;
 
 /** @throws `LK_INVALID_ARGUMENT` */
 export function settingsOf(options: PluginOptions): PluginSettings {
-  return {
+  const settings = {
     isolation: checkChoice("isolation", options.isolation ?? "thread", ["thread", "process"]),
     // A Map holds 2^24 entries at most, and a string about 2^29 characters.
     maxConnections: checkRange("maxConnections", options.maxConnections ?? 10_000, 1, 2 ** 23),
@@ -42,6 +42,8 @@ export function settingsOf(options: PluginOptions): PluginSettings {
     killAfterMs: checkMs("killAfterMs", options.killAfterMs ?? 2_000),
     firstId: checkRange("firstId", options.firstId ?? 1, 0, ID_COUNT - 1),
   };
+  checkOptions("pluginHost", options, Object.keys(settings) as (keyof PluginOptions)[]);
+  return settings;
 }
 
 function checkRange(name: string, value: number, least: number, most: number): number {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Deferred, deferred } from "@lk/watch/internal";
+import { checkOptions, type Deferred, deferred } from "@lk/watch/internal";
 import type { Address } from "../calls/call.js";
 import type { Code, Exit } from "../host/placement.js";
 import type { Start } from "./member.js";
@@ -10,6 +10,7 @@ import {
   type Policy,
   policyOf,
   type Restart,
+  SPAWN_OPTIONS,
   type SpawnOptions,
 } from "./spec.js";
 import { interrupted, Supervision } from "./supervision.js";
@@ -82,6 +83,7 @@ export class Spawned {
   }
 
   #rulesOf(options: SpawnOptions): Rules {
+    checkOptions("spawn", options, SPAWN_OPTIONS);
     const rules = {
       settings: actorSettings(options, this.#run.stopTimeoutMs),
       policy: policyOf(options),

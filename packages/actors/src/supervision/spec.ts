@@ -1,5 +1,12 @@
 import type { Backoff } from "@lk/watch";
-import { checkBackoff, checkChoice, checkCount, checkMs, invalid } from "@lk/watch/internal";
+import {
+  checkBackoff,
+  checkChoice,
+  checkCount,
+  checkMs,
+  checkOptions,
+  invalid,
+} from "@lk/watch/internal";
 import type { KeyedRef, Ref } from "../calls/ref.js";
 import { type Actor, type ArgsAnd, isActor } from "../definition.js";
 
@@ -72,16 +79,30 @@ export type ChildSpec<Handle = unknown> = { readonly [handleType]?: Handle } & (
   | { readonly kind: "supervisor"; readonly spec: SupervisionSpec<Children>; restart?: Restart }
 );
 
+/** The type of a ref to an actor, for another's args: `RefOf<typeof actor>`. */
+export type RefOf<A> = A extends Actor<never, infer Methods> ? Ref<Methods> : never;
+
 /** The refs of a supervisor's children, by name. */
 export type Handles<Specs extends Children> = {
   readonly [Name in keyof Specs]: Specs[Name] extends ChildSpec<infer Handle> ? Handle : never;
 };
+
+const ACTOR_OPTIONS = ["thread", "mailboxCapacity", "startTimeoutMs", "stopTimeoutMs"] as const;
+const BUDGET_OPTIONS = ["maxRestarts", "withinMs", "backoff"] as const;
+export const SPAWN_OPTIONS = [...ACTOR_OPTIONS, ...BUDGET_OPTIONS, "restart"] as const;
+export const SUPERVISION_OPTIONS = [
+  ...BUDGET_OPTIONS,
+  "children",
+  "strategy",
+  "stopTimeoutMs",
+] as const;
 
 /** Describes an actor under a supervisor. It gets the same `args` at every start. */
 export function child<Args, Methods>(
   actor: Actor<Args, Methods>,
   ...[args, options = {}]: ArgsAnd<NoInfer<Args>, ChildOptions>
 ): ChildSpec<Ref<Methods>> {
+  checkOptions("child", options, [...ACTOR_OPTIONS, "restart"]);
   return { kind: "actor", actor: checkActor(actor), args, options };
 }
 
@@ -93,6 +114,7 @@ export function keyed<Args, Methods>(
   actor: Actor<Args, Methods>,
   ...[args, options = {}]: ArgsAnd<NoInfer<Args>, KeyedOptions>
 ): ChildSpec<KeyedRef<Methods>> {
+  checkOptions("keyed", options, [...ACTOR_OPTIONS, "idleMs", "maxActors"]);
   return { kind: "keyed", actor: checkActor(actor), args, options };
 }
 
@@ -100,6 +122,7 @@ export function keyed<Args, Methods>(
 export function supervisor<Specs extends Children>(
   spec: SupervisionSpec<Specs> & { readonly restart?: Restart },
 ): ChildSpec<Handles<Specs>> {
+  checkOptions("supervisor", spec, [...SUPERVISION_OPTIONS, "restart"]);
   return { kind: "supervisor", spec, restart: spec.restart ?? "permanent" };
 }
 

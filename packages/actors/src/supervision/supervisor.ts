@@ -1,5 +1,5 @@
 import type { Owned } from "@lk/watch";
-import { checkCount, checkMs, checkName, invalid } from "@lk/watch/internal";
+import { checkCount, checkMs, checkName, checkOptions, invalid } from "@lk/watch/internal";
 import { Emitter, Events, type Listenable } from "../events.js";
 import { Campaign, type LeaderOptions } from "../leadership/campaign.js";
 import type { KeyedRef, Ref } from "../calls/ref.js";
@@ -12,6 +12,7 @@ import {
   type Children,
   DEFAULT_STOP_TIMEOUT_MS,
   type Handles,
+  SUPERVISION_OPTIONS,
   type SupervisionSpec,
 } from "./spec.js";
 import { type Plan, Supervision } from "./supervision.js";
@@ -94,6 +95,7 @@ export class TopSupervisor extends Emitter {
     runtime: Runtime,
     spec: SupervisorSpec<Children> & { readonly shards?: number },
   ): Promise<TopSupervisor> {
+    checkOptions("supervise", spec, [...SUPERVISION_OPTIONS, "name", "leader", "shards"]);
     const { shards: count, leader } = spec;
     const name = checkName("A supervisor's name", spec.name);
     const stopTimeoutMs = checkMs("stopTimeoutMs", spec.stopTimeoutMs ?? DEFAULT_STOP_TIMEOUT_MS);

@@ -91,8 +91,8 @@ async function drive<T>(clock: ManualClock, limitMs: () => number, work: Promise
     if (stepMs === Infinity || clock.monotonic() + stepMs > limitMs()) {
       throw new LkError(
         "LK_TIMEOUT",
-        "The test is waiting for something that does not happen. Virtual time does not wait for " +
-          "real I/O, nor a crashed node answer. If it is only slow, raise `timeoutMs`.",
+        `After ${clock.monotonic()} virtual ms the test is still waiting. Real I/O is not waited ` +
+          "for, and a crashed node never answers. To pass a long time, call `advance(ms)`.",
       );
     }
     await clock.advance(stepMs);

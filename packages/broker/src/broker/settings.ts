@@ -1,5 +1,5 @@
 import type { Backoff } from "@lk/watch";
-import { checkBackoff, checkCount, checkMs } from "@lk/watch/internal";
+import { checkBackoff, checkCount, checkMs, checkOptions } from "@lk/watch/internal";
 
 /** A broker's settings. */
 export interface BrokerOptions {
@@ -41,6 +41,14 @@ export interface Settings extends Required<Omit<BrokerOptions, "backoff" | "queu
 
 /** Checks the settings and fills in the defaults. */
 export function settingsOf(options: BrokerOptions): Settings {
+  checkOptions("Broker", options, [
+    "capacity",
+    "ackTimeoutMs",
+    "maxAttempts",
+    "backoff",
+    "failedQueue",
+    "queues",
+  ]);
   const countOrAny = (name: string, value: number): number =>
     value === Infinity ? value : checkCount(name, value);
   return {

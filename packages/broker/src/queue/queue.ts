@@ -1,6 +1,13 @@
 import type { Records, Transaction } from "@lk/store";
 import type { Backoff } from "@lk/watch";
-import { checkBackoff, checkCount, checkMs, checkName, invalid } from "@lk/watch/internal";
+import {
+  checkBackoff,
+  checkCount,
+  checkMs,
+  checkName,
+  checkOptions,
+  invalid,
+} from "@lk/watch/internal";
 import { RETRY_BACKOFF } from "../broker/settings.js";
 import { requireLeader, type WorkContext } from "../context.js";
 import type { JobHandler, Rules } from "./attempt.js";
@@ -17,6 +24,9 @@ export interface QueueOptions {
   /** How long one attempt may take. Default 60,000; `Infinity` means no limit. */
   readonly timeoutMs?: number;
 }
+
+export const QUEUE_OPTIONS = ["maxAttempts", "backoff", "timeoutMs"] as const;
+const JOB_OPTIONS = ["id", "key", "priority", "delayMs", "at"] as const;
 
 /** Jobs in the store: any replica adds them, and the leader works them. */
 export class Queue<Payload> {
@@ -44,6 +54,7 @@ export class Queue<Payload> {
     payload: Payload,
     options: JobOptions = {},
   ): Promise<Enqueued> {
+    checkOptions("enqueue", options, JOB_OPTIONS);
     const job = prepare(this.name, { ...options, payload }, target.clock);
     const add = (tx: Transaction): Promise<Enqueued> => addJob(tx, this.#records.jobs, job);
     return await ("transact" in target ? target.transact(add) : add(target));
@@ -57,6 +68,8 @@ export class Queue<Payload> {
     store: Records,
     jobs: readonly (JobOptions & { readonly payload: Payload })[],
   ): Promise<Enqueued[]> {
+    const fields = [...JOB_OPTIONS, "payload"] as const;
+    for (const job of jobs) checkOptions("enqueueAll", job, fields);
     const prepared = jobs.map((job) => prepare(this.name, job, store.clock));
     return await addJobs(store, this.#records.jobs, prepared);
   }
@@ -73,6 +86,7 @@ export class Queue<Payload> {
     options: WorkOptions = {},
   ): Promise<void> {
     requireLeader(ctx, `The worker of "${this.name}"`);
+    checkOptions("work", options, ["concurrency", "share"]);
     await startWorker(ctx, this.name, this.#records, this.#rules, handler, options);
   }
 
@@ -113,6 +127,7 @@ export class Queue<Payload> {
 
 /** Declares a durable queue of JSON payloads. Nothing is stored until the first job. */
 export function defineQueue<Payload>(name: string, options: QueueOptions = {}): Queue<Payload> {
+  checkOptions("defineQueue", options, QUEUE_OPTIONS);
   return new Queue(checkShortName("A queue's name", name), options);
 }
 

@@ -1,8 +1,8 @@
 import { collection, type Records, type Transaction } from "@lk/store";
-import { checkChoice, checkFunction, checkMs } from "@lk/watch/internal";
+import { checkChoice, checkFunction, checkMs, checkOptions } from "@lk/watch/internal";
 import { requireLeader, type WorkContext } from "../context.js";
 import type { RunningJob } from "../queue/attempt.js";
-import { checkShortName, Queue, type QueueOptions } from "../queue/queue.js";
+import { checkShortName, QUEUE_OPTIONS, Queue, type QueueOptions } from "../queue/queue.js";
 import { type JobError, recordsOf } from "../queue/records.js";
 import { reconcile } from "../reconcile.js";
 import { lastTickBy, type Timetable, timetableOf, type When } from "./timetable.js";
@@ -137,5 +137,7 @@ export class Schedule {
  * @throws `LK_INVALID_SCHEDULE` for a bad expression or time zone.
  */
 export function defineSchedule(name: string, options: ScheduleOptions): Schedule {
+  const own = ["cron", "timeZone", "everyMs", "missed", "graceMs"] as const;
+  checkOptions("defineSchedule", options, [...own, ...QUEUE_OPTIONS]);
   return new Schedule(name, options);
 }
