@@ -295,6 +295,7 @@ test("a cleanup is taken though the term has just run out, so what it ends is no
         if (ctx.closed) return;
         clock.jump(T);
         ctx.defer(() => log.push("closed"));
+        expect(() => ctx.task(() => log.push("began"))).toThrow("takes no new task");
       },
     }),
   });

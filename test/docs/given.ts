@@ -71,7 +71,7 @@ export declare function build(at: Date, signal: AbortSignal): Promise<string>;
 // Fleets and HTTP
 type Vm = { address: string; zone: string; host: string };
 export declare const cloud: {
-  start(id: string, template: unknown, options: { signal: AbortSignal }): Promise<Vm>;
+  start(id: string, image: string, options: { signal: AbortSignal }): Promise<Vm>;
   stop(id: string, options: { signal: AbortSignal }): Promise<void>;
 };
 export declare const app: { use(path: string, handler: Handler): void };

@@ -11,8 +11,8 @@ import { events, laggard, watcher } from "./threads/actors.js";
 import type { ComlinkApi } from "./threads/comlink.js";
 
 const [WATCHES, BACKLOG] = [10_000, 50_000];
-/** The term ends once the handler is this far into the backlog. */
-const HEAD_START = 100;
+/** The term ends once the handler is this far in, by when the backlog has reached its thread. */
+const HEAD_START = 2_000;
 
 /** Takes the lease away, and resolves when all that the term held is gone. */
 async function depose(store: Store, supervisor: Supervisor): Promise<void> {
@@ -53,15 +53,15 @@ async function untilStarted(counts: Int32Array): Promise<void> {
   while (Atomics.load(counts, 0) < HEAD_START) await nextTurn();
 }
 
-/** A sibling on the main thread reads the counts at the moment that the term ends. */
+/** A sibling on the main thread reads the count at the moment that the term ends. */
 function lkBehind(by: "tell" | "topic"): Contender {
   return () => async () => {
     await using scope = new Scope("round");
-    const counts = new Int32Array(new SharedArrayBuffer(8));
-    let atEnd: Int32Array = counts;
+    const counts = new Int32Array(new SharedArrayBuffer(4));
+    let atEnd = 0;
     const witness = defineActor({
       name: "witness",
-      init: (ctx) => ctx.signal.addEventListener("abort", () => (atEnd = counts.slice())),
+      init: (ctx) => ctx.signal.addEventListener("abort", () => (atEnd = Atomics.load(counts, 0))),
     });
     const children = {
       laggard: child(laggard, counts, { mailboxCapacity: BACKLOG }),
@@ -75,9 +75,8 @@ function lkBehind(by: "tell" | "topic"): Contender {
     }
     await untilStarted(counts);
     await depose(store, supervisor);
-    const [handled = 0, turns = 0] = counts.map((count, index) => count - (atEnd[index] ?? 0));
-    checkResult((counts[0] ?? 0) < BACKLOG, true);
-    return { handled, turns };
+    checkResult(atEnd >= HEAD_START && atEnd < BACKLOG, true);
+    return { handled: Atomics.load(counts, 0) - atEnd };
   };
 }
 
@@ -96,8 +95,7 @@ const stopMessage: Contender = () => async () => {
   port1.postMessage("stop");
   const atEnd = Atomics.load(counts, 0);
   await once(port1, "message");
-  const handled = Atomics.load(counts, 0) - atEnd;
-  return { handled, turns: handled };
+  return { handled: Atomics.load(counts, 0) - atEnd };
 };
 
 export const cases: readonly Case[] = [
@@ -112,8 +110,8 @@ export const cases: readonly Case[] = [
     name: "term-backlog",
     title: "work done after the term ends, behind 50,000 events of 10 µs",
     figures: [
-      { of: "turns", unit: "batches begun", limit: 1 },
-      { of: "handled", unit: "events" },
+      // A batch has at most 256 events.
+      { of: "handled", unit: "events", limit: 257 },
     ],
     rounds: 3,
     contenders: {

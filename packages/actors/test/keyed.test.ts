@@ -108,3 +108,20 @@ test("two lives of one key never overlap, and siblings can reach keyed actors", 
   expect(await asked).toBe("k");
   expect(log).toEqual(["init", "gone", "init"]);
 });
+
+test("a call that reaches the thread only after init has failed still gets the cause", async () => {
+  const system = await testSystem({ threads: 1 });
+  record(system, "crashed");
+  const { rooms } = (await system.supervise({ name: "h", children: { rooms: keyed(room) } }))
+    .children;
+  await rooms.get("bystander").ask.visit();
+  await new Promise((resolve) => setImmediate(resolve));
+  // The tell fills the batch that carries the start, and the call waits for this turn to end.
+  rooms.get("bystander").tell.visit();
+  const late = failureOf(rooms.get("broken").ask.visit());
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+  expect(await late).toMatchObject({
+    code: "LK_ACTOR_CRASHED",
+    cause: { message: "no such room" },
+  });
+});

@@ -80,7 +80,7 @@ test("a watch's handler is typed by what it watches", () => {
 });
 
 test("options are not taken for the args of an actor that has none, and RefOf names its ref", () => {
-  const plain = defineActor({ name: "plain", init: () => ({ ping: () => 1 }) });
+  const plain = defineActor({ name: "plain", init: () => ({ ping: (): number => 1 }) });
   // @ts-expect-error These would be ignored.
   child(plain, { restart: "temporary" });
   expectTypeOf<RefOf<typeof plain>["ask"]["ping"]>().toEqualTypeOf<() => Promise<number>>();

@@ -5,6 +5,27 @@ import { describe, expect, test } from "vitest";
 import { counts, greeter, greetings, guests, news, probe } from "./fixtures/actors.ts";
 import { gate, placements, record, testSystem } from "./harness.ts";
 
+test.each(["sync", "async"])(
+  "a topic's backlog comes in batches, which end with the watch (%s)",
+  async (kind) => {
+    const sizes: number[] = [];
+    const reader = defineActor({
+      name: "reader",
+      async init(ctx) {
+        const watch = await ctx.watch(news, (events) => {
+          if (sizes.push(events.length) === 3) watch.cancel();
+          return kind === "async" ? Promise.resolve() : undefined;
+        });
+        return { sizes: () => [...sizes] };
+      },
+    });
+    const system = await testSystem();
+    const ref = await system.spawn(reader);
+    for (let n = 0; n < 1_000; n++) system.publish(news, { n });
+    expect(await ref.ask.sizes()).toEqual([256, 256, 256]);
+  },
+);
+
 describe.each(placements)("$where", ({ threads }) => {
   test("a call made after a write finds that write handled", async () => {
     await using store = await openStore("memory:");

@@ -1,4 +1,6 @@
-import { collection } from "@lk/store";
+import { child, startSystem } from "@lk/actors";
+import { defineFleet } from "@lk/alloc";
+import { collection, openStore } from "@lk/store";
 import { expect, test } from "vitest";
 import { T } from "../../../test/cluster.ts";
 import { fakeFleet } from "./fleet-harness.ts";
@@ -296,4 +298,15 @@ test("a list that is one string is refused, rather than swept up letter by lette
   const { destroyed, errors, start } = await fakeFleet({ driver: { list: () => "1\n2" } as never });
   await start(0);
   expect([destroyed, errors[0]]).toMatchObject([[], { code: "LK_INVALID_ARGUMENT" }]);
+});
+
+test("a second child of one fleet's name is refused, rather than sharing its servers", async () => {
+  const fleet = defineFleet({ name: "pool", driver: { create() {}, destroy() {} } });
+  await using store = await openStore("memory:");
+  await using system = await startSystem({ store });
+  const crashed = new Promise((resolve) => system.on("crashed", resolve).on("failed", () => {}));
+  const children = { eu: child(fleet, { replicas: 1 }), us: child(fleet, { replicas: 3 }) };
+  const pools = await system.supervise({ name: "pools", leader: {}, children });
+  expect(pools.term).toBeUndefined();
+  expect(await crashed).toMatchObject({ path: "pools/us", cause: { code: "LK_NAME_TAKEN" } });
 });

@@ -96,11 +96,7 @@ export class Scope implements AsyncDisposable {
     if (!isCleanup(cleanup)) throw invalid("cleanup", "a function or a disposable", cleanup);
     // Not `closed`, which a term's end turns true at any instant, even between opening something
     // and handing it over. The closing that follows will end it.
-    if (this.#sealed) {
-      const remedy = "Check `closed` after an await.";
-      const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
-      throw new LkError("LK_SCOPE_CLOSED", message);
-    }
+    if (this.#sealed) throw this.#refusal(kind);
     const resource = new Resource(this.#resources, kind, cleanup);
     if (resourceMade.hasSubscribers) resourceMade.publish({ scope: this, resource });
     return resource;
@@ -141,6 +137,7 @@ export class Scope implements AsyncDisposable {
    */
   task(work: (signal: AbortSignal) => unknown): void {
     checkFunction("work", work);
+    if (this.closed) throw this.#refusal("task");
     const ended = deferred();
     const owned = this.defer(() => ended.promise, "task");
     const run = async (): Promise<void> => {
@@ -214,6 +211,12 @@ export class Scope implements AsyncDisposable {
     this.#closeTimeoutMs = 0;
     this.#patience?.runOut();
     for (const child of this.#children()) child[giveUp]();
+  }
+
+  #refusal(kind: string): LkError {
+    const remedy = "Check `closed` after an await.";
+    const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
+    return new LkError("LK_SCOPE_CLOSED", message);
   }
 
   #seal(): void {

@@ -66,6 +66,10 @@ export class Watcher<Batch> implements Watch, FeedReader, Runnable, Disposable {
     return this.#done.promise;
   }
 
+  get ended(): boolean {
+    return this.#feed === undefined;
+  }
+
   get lag(): number {
     return this.#feed?.lag() ?? 0;
   }

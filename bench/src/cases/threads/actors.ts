@@ -36,13 +36,12 @@ export const watcher = defineActor({
   },
 });
 
-/** `counts` has the events that it has handled, and the turns that it has begun. */
+/** `counts` has the events that it has handled. */
 export const laggard = defineActor({
   name: "laggard",
   url,
   async init(ctx, counts: Int32Array) {
     const handle = (batch: readonly SmallEvent[]): void => {
-      Atomics.add(counts, 1, 1);
       for (let left = batch.length; left > 0; left--) handleSlowly(counts);
     };
     await ctx.watch(events, handle);

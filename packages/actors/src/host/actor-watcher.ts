@@ -1,6 +1,8 @@
-import { Watcher } from "@lk/watch/internal";
+import { isThenable, Watcher } from "@lk/watch/internal";
 import type { Cell } from "./cell.js";
 import { WatchTurn } from "./turn.js";
+
+const LARGEST_BATCH = 256;
 
 /**
  * A watch whose batches are turns. The turn is queued in the middle of the write that makes it due,
@@ -24,4 +26,24 @@ export class ActorWatcher<Batch> extends Watcher<Batch> {
     this.#awaitsSnapshot = false;
     cell.wake();
   }
+}
+
+/**
+ * A watch on a topic. A backlog is one turn, so that no later call overtakes it, but its handler
+ * gets it in batches: the end of the term then waits for only one of them.
+ */
+export function topicWatcher(
+  cell: Cell,
+  handler: (events: unknown[]) => unknown,
+): ActorWatcher<unknown[]> {
+  const handle = (events: unknown[], from = 0): unknown => {
+    if (events.length <= LARGEST_BATCH) return handler(events);
+    for (let at = from; at < events.length && !watcher.ended && !cell.ctx.closed; ) {
+      const result = handler(events.slice(at, (at += LARGEST_BATCH)));
+      if (isThenable(result)) return result.then(() => handle(events, at));
+    }
+    return undefined;
+  };
+  const watcher = new ActorWatcher<unknown[]>(cell, handle, false);
+  return watcher;
 }

@@ -7,13 +7,9 @@ import { asThrownByMethod } from "../calls/wire-error.js";
 import type { Cell } from "./cell.js";
 import { Turn } from "./turn.js";
 
-type Method = (...args: unknown[]) => unknown;
-
 /** A call in a mailbox, or running. */
 export class CallTurn extends Turn implements Holder {
   readonly call: Call;
-  /** Undefined if the actor has none of that name, or had yet to start when the call came. */
-  readonly method: Method | undefined;
   #controller: AbortController | undefined;
   #unlisten: (() => void) | undefined;
   #withdrawn: LkError | undefined;
@@ -21,7 +17,6 @@ export class CallTurn extends Turn implements Holder {
   constructor(cell: Cell, call: Call) {
     super(cell);
     this.call = call;
-    this.method = cell.method(call.method);
     call.holder = this;
   }
 
@@ -40,7 +35,7 @@ export class CallTurn extends Turn implements Holder {
 
   perform(): Promise<unknown> | undefined {
     const { call, cell } = this;
-    const method = this.method ?? cell.method(call.method);
+    const method = cell.method(call.method);
     if (method === undefined) {
       const message = `"${call.path}" has no method "${call.method}". Return it from init().`;
       call.reject(because("LK_NO_SUCH_METHOD", message)("never-started"));

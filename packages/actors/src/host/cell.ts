@@ -108,7 +108,7 @@ export class Cell implements Runnable {
     } else if (this.accepting) {
       const turn = new CallTurn(this, call);
       this.mailbox.push(turn);
-      if (isReentrant(turn.method)) this.mailbox.makeReentrant(turn);
+      if (isReentrant(this.method(call.method))) this.mailbox.makeReentrant(turn);
       this.wake();
     } else {
       call.reject(this.#refusal()("never-started"));
@@ -287,7 +287,7 @@ export class Cell implements Runnable {
     }
     this.#phase = "exited";
     const { cause, crashed = false } = this.#end.failure ?? {};
-    this.host.forget(this);
+    this.host.forget(ctx.path, crashed ? this.#refusal() : undefined);
     this.#listener.exited({ crashed, cause, cleanupError });
     // Only plain data, so that it serves a packed call as well.
     for (const call of this.#end.mourners?.drain() ?? []) call.resolve(crashed && toWire(cause));

@@ -28,7 +28,7 @@ import type { ShardPlace } from "../leadership/gate.js";
 import type { GaugeReading } from "../status.js";
 import { checkActor, type SpawnOptions } from "../supervision/spec.js";
 import { checkTopic, isTopic, type Topic } from "../topic.js";
-import { ActorWatcher } from "./actor-watcher.js";
+import { ActorWatcher, topicWatcher } from "./actor-watcher.js";
 import type { Cell } from "./cell.js";
 import type { PendingFeed, StoreHold } from "./placement.js";
 import { WorkTurn } from "./turn.js";
@@ -93,7 +93,7 @@ export class Context extends Scope implements ActorContext {
     if (isTopic(source)) {
       checkFunction("handler", handler);
       const filter = (options as FanoutWatchOptions<unknown> | undefined)?.filter;
-      const watcher = new ActorWatcher<unknown[]>(this.#cell, handler, false);
+      const watcher = topicWatcher(this.#cell, handler);
       return await this.#open(watcher, (reader) => surroundings.watchTopic(reader, source, filter));
     }
     const names = namesOf(source);

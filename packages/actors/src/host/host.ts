@@ -1,11 +1,13 @@
 import { threadId } from "node:worker_threads";
 import { type CensusEntry, Scope } from "@lk/watch";
 import { Scheduler } from "@lk/watch/internal";
-import { actorStopped, type Call } from "../calls/call.js";
+import { actorStopped, type Call, type Reason } from "../calls/call.js";
 import type { Caller } from "../calls/caller.js";
 import { Cell } from "./cell.js";
 import { type HostStatus, inspect } from "./inspect.js";
 import type { Launch, LifeListener, Placement, Run, Surroundings } from "./placement.js";
+
+const REMEMBERED_CRASHES = 128;
 
 /** One live resource in a system. */
 export interface SystemCensusEntry extends CensusEntry {
@@ -43,6 +45,8 @@ export class Host implements Placement {
   readonly #scope: Scope;
   readonly #cells = new Map<string, Cell>();
   readonly #runs = new Map<number, RunScope>();
+  /** Why the latest actors to crash did so, for the calls that were already on their way. */
+  readonly #crashes = new Map<string, Reason>();
   #spawned = 0;
 
   constructor(scope: Scope, caller: Caller, surroundings: Surroundings) {
@@ -53,6 +57,7 @@ export class Host implements Placement {
   }
 
   start(launch: Launch, run: Run, listener: LifeListener): void {
+    this.#crashes.delete(launch.address.path);
     if (run.gate.isOpen) {
       this.#cells.set(launch.address.path, new Cell(this, launch, this.#scopeOf(run), listener));
     } else {
@@ -70,12 +75,15 @@ export class Host implements Placement {
 
   deliver(call: Call): void {
     const cell = this.#cells.get(call.path);
-    if (cell === undefined) call.reject(actorStopped(call.path)("never-started"));
-    else cell.deliver(call);
+    if (cell !== undefined) return cell.deliver(call);
+    call.reject((this.#crashes.get(call.path) ?? actorStopped(call.path))("never-started"));
   }
 
-  forget(cell: Cell): void {
-    this.#cells.delete(cell.launch.address.path);
+  forget(path: string, crash: Reason | undefined): void {
+    this.#cells.delete(path);
+    if (crash === undefined) return;
+    const [oldest = ""] = this.#crashes.set(path, crash).keys();
+    if (this.#crashes.size > REMEMBERED_CRASHES) this.#crashes.delete(oldest);
   }
 
   /** Cancels all that a run has on this thread, in one step. Its gate must be shut. */

@@ -55,7 +55,8 @@ export class Counter {
       if (granted !== undefined) return granted;
       const leftMs = giveUpAt - this.#scope.clock.monotonic();
       const next = pick();
-      if (next === undefined && id === undefined && leftMs <= 0) throw exhausted(request);
+      if (next === undefined && id === undefined && leftMs <= 0)
+        throw exhausted(request, this.#roster);
       id = next ?? (leftMs > 0 ? await this.#wait(pick, leftMs, signal()) : undefined);
     }
   }
@@ -131,7 +132,12 @@ function checkRequest(request: AllocateRequest): AllocateRequest {
   return request;
 }
 
-function exhausted({ selectors }: AllocateRequest): LkError {
+function exhausted({ selectors, waitMs }: AllocateRequest, roster: Roster): LkError {
   const what = selectors === undefined ? "No server" : "No server that matches the selectors";
-  return new LkError("LK_FLEET_EXHAUSTED", `${what} is ready. Give a \`waitMs\`, or scale up.`);
+  const counts = Object.entries(roster.counts()).map(([state, count]) => `${count} ${state}`);
+  const remedy = waitMs
+    ? "Scale up, or see if the driver is failing"
+    : "Give a `waitMs`, or scale up";
+  const message = `${what} was ready within ${waitMs ?? 0} ms (${counts.join(", ")}). ${remedy}.`;
+  return new LkError("LK_FLEET_EXHAUSTED", message);
 }

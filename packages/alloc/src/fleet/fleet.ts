@@ -21,12 +21,12 @@ const REPORT_EVERY_MS = 60_000;
 const OTHER_SERVERS_AT_ONCE = 64;
 
 /** A fleet's first values. Once it has run, those in the store hold. */
-export interface FleetArgs<Template> {
+export type FleetArgs<Template> = {
   /** How many servers it has, those that are handed out included. */
   readonly replicas: number;
   /** JSON for the driver's `create`. */
   readonly template?: Template;
-}
+} & (undefined extends Template ? unknown : { readonly template: Template });
 
 /**
  * Declares a warm pool of servers, as an actor to run under a leader. A server is destroyed only
@@ -57,9 +57,7 @@ async function startFleet<Template, Details>(
     generation: 1,
     strategy: checkStrategy({ type: "rolling" }),
   };
-  await ctx.store.transact(
-    async (tx) => (await tx.get(fleets, name)) ?? tx.put(fleets, name, first),
-  );
+  await enrol(ctx, name, first);
 
   const onError = settings.onError ?? reporter(ctx);
   const roster = new Roster(() => {
@@ -106,6 +104,27 @@ async function startFleet<Template, Details>(
     onError,
   });
   return methodsOf(ctx, name, { books, roster, counter });
+}
+
+/** Stores a new fleet's first values. Two that ran under one name would share their servers. */
+function enrol(ctx: ActorContext, name: string, first: FleetRecord): Promise<void> {
+  const { path, fence } = ctx;
+  // A spawned actor has a new path each time, so it cannot be told from its predecessor.
+  const runner = fence && !path.includes("#") ? { runner: { path, ...fence } } : undefined;
+  return ctx.store.transact(async (tx) => {
+    const stored = (await tx.get(fleets, name))?.value;
+    const last = stored?.runner;
+    if (
+      runner &&
+      last?.lease === fence?.lease &&
+      last?.term === fence?.term &&
+      last?.path !== path
+    ) {
+      const message = `"${last?.path}" already runs the fleet "${name}". Define one for each name.`;
+      throw new LkError("LK_NAME_TAKEN", message);
+    }
+    if (stored === undefined || runner) tx.put(fleets, name, { ...(stored ?? first), ...runner });
+  });
 }
 
 function reporter(ctx: ActorContext): (error: unknown) => void {

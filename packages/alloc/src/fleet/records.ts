@@ -70,6 +70,8 @@ export interface FleetRecord {
   readonly template?: unknown;
   readonly generation: number;
   readonly strategy: UpdateStrategy;
+  /** The supervised actor that last ran it under a leader. */
+  readonly runner?: { readonly path: string; readonly lease: string; readonly term: number };
 }
 
 /** Where a fleet's ids have got to. The prefix keeps them apart from those of a lost store. */

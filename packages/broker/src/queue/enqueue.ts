@@ -89,6 +89,8 @@ export async function addJobs<Payload>(
     const writes = all
       .splice(0, CHUNKS_AT_ONCE)
       .map((chunk) => store.transact((tx) => chunk.map((job) => putJob(tx, jobs, job))));
+    // So that none commits after this has rejected.
+    await Promise.allSettled(writes);
     results.push(...(await Promise.all(writes)).flat());
   }
   for (const chunk of all) {

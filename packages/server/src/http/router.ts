@@ -47,7 +47,10 @@ export class Router {
       response.setHeader("Allow", allowed);
       throw new LkError("LK_HTTP_BAD_METHOD", `This route takes only ${allowed}.`);
     }
-    throw new LkError("LK_HTTP_NO_ROUTE", "There is no such route. Try /v1/status or /inspector.");
+    throw new LkError(
+      "LK_HTTP_NO_ROUTE",
+      "There is no such route. Try v1/status or inspector, below the mount.",
+    );
   }
 }
 

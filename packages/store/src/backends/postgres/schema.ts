@@ -99,7 +99,7 @@ const commit = (s: string): string => `
   ) LANGUAGE plpgsql SET enable_seqscan = off SET jit = off
   SET plan_cache_mode = force_generic_plan AS $$
   DECLARE
-    earlier ${s}.writers; held boolean[] := '{}'; stale record; touched record; gone bytea;
+    earlier ${s}.writers; held boolean[] := '{}'; hits int[]; n int;
     reads int := cardinality(read_by); writes int := cardinality(write_by);
   BEGIN
     before := ${s}.lock_head(seen, seen_stamp, retain);
@@ -119,40 +119,36 @@ const commit = (s: string): string => `
       verdicts[p] := CASE WHEN fence_of[p] = 0 OR held[fence_of[p]]
         THEN ${VERDICT_COMMITTED} ELSE ${VERDICT_FENCED} END;
     END LOOP;
+    -- Into arrays, since a loop over a query would copy all of texts for each run.
     FOR run IN 2 .. cardinality(read_ends) LOOP
-      FOR stale IN
-        SELECT read_by[r] AS p, min(read_positions[r]) AS position
-        FROM generate_series(read_ends[run - 1] + 1, read_ends[run]) r
-        WHERE verdicts[read_by[r]] = ${VERDICT_COMMITTED} AND read_versions[r] <> coalesce((
-          SELECT version FROM ${s}.records
-          WHERE collection = read_collections[r] AND key = ${s}.part(texts, starts, r)
-        ), 0) GROUP BY 1
-      LOOP
-        verdicts[stale.p] := stale.position;
+      SELECT array_agg(r) INTO hits FROM generate_series(read_ends[run - 1] + 1, read_ends[run]) r
+      WHERE read_versions[r] <> coalesce((
+        SELECT version FROM ${s}.records
+        WHERE collection = read_collections[r] AND key = ${s}.part(texts, starts, r)
+      ), 0);
+      FOREACH n IN ARRAY coalesce(hits, '{}') LOOP
+        CONTINUE WHEN verdicts[read_by[n]] <> ${VERDICT_COMMITTED};
+        verdicts[read_by[n]] := read_positions[n];
       END LOOP;
-      FOR touched IN
-        WITH wanted AS MATERIALIZED (
-          SELECT w, write_collections[w] AS c, ${s}.part(texts, starts, reads + w) AS k,
-            nullif(${s}.part(texts, starts, reads + writes + w), '') AS j
-          FROM generate_series(write_ends[run - 1] + 1, write_ends[run]) w
-          WHERE verdicts[write_by[w]] = ${VERDICT_COMMITTED}
-        ), changes AS (
-          SELECT *, head + dense_rank() OVER (ORDER BY write_by[w]) AS rev FROM wanted
-          WHERE j IS NOT NULL OR (SELECT true FROM ${s}.records WHERE collection = c AND key = k)
-        ), put AS (
-          INSERT INTO ${s}.records SELECT c, k, j, rev, rev FROM changes WHERE j IS NOT NULL
-          ON CONFLICT (collection, key)
-          DO UPDATE SET json = excluded.json, version = excluded.version
-        ), logged AS (
-          INSERT INTO ${s}.log SELECT rev, w, c, k, j, new_stamp FROM changes
-        )
-        SELECT c, max(rev) AS rev, array_agg(k) FILTER (WHERE j IS NULL) AS keys
-        FROM changes GROUP BY c
-      LOOP
-        head := greatest(head, touched.rev);
-        FOREACH gone IN ARRAY coalesce(touched.keys, '{}') LOOP
-          DELETE FROM ${s}.records WHERE collection = touched.c AND key = gone;
-        END LOOP;
+      WITH wanted AS MATERIALIZED (
+        SELECT w, write_collections[w] AS c, ${s}.part(texts, starts, reads + w) AS k,
+          nullif(${s}.part(texts, starts, reads + writes + w), '') AS j
+        FROM generate_series(write_ends[run - 1] + 1, write_ends[run]) w
+        WHERE verdicts[write_by[w]] = ${VERDICT_COMMITTED}
+      ), changes AS (
+        SELECT *, head + dense_rank() OVER (ORDER BY write_by[w]) AS rev FROM wanted
+        WHERE j IS NOT NULL OR (SELECT true FROM ${s}.records WHERE collection = c AND key = k)
+      ), put AS (
+        INSERT INTO ${s}.records SELECT c, k, j, rev, rev FROM changes WHERE j IS NOT NULL
+        ON CONFLICT (collection, key) DO UPDATE SET json = excluded.json, version = excluded.version
+      ), logged AS (
+        INSERT INTO ${s}.log SELECT rev, w, c, k, j, new_stamp FROM changes
+      )
+      SELECT coalesce(max(rev), head), array_agg(w) FILTER (WHERE j IS NULL) INTO head, hits
+      FROM changes;
+      FOREACH n IN ARRAY coalesce(hits, '{}') LOOP
+        DELETE FROM ${s}.records
+        WHERE collection = write_collections[n] AND key = ${s}.part(texts, starts, reads + n);
       END LOOP;
     END LOOP;
     INSERT INTO ${s}.writers VALUES (writer, seq, verdicts, clock_timestamp()) ON CONFLICT (id)
