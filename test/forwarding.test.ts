@@ -87,7 +87,7 @@ test("only a committed withdrawal means never started, and then it never does", 
   expect(await b.store.list(callRecords)).toEqual([]);
 });
 
-test("a call whose reply was discarded before its replica could read it still settles", async () => {
+test("a call whose reply was discarded before its replica read it still settles", async () => {
   const { clock, store, node } = await startCluster();
   const spec = { children: { probe: child(probe) } };
   const [, follower] = [await node(spec), await node(spec)];
@@ -116,7 +116,7 @@ test("cancelling a forwarded call reaches the callee", async () => {
   await expect.poll(() => ref.ask.log()).toEqual(["waiting", "LK_CANCELLED"]);
 });
 
-test("a leader that resigns answers the call in progress and hands the queued ones on", async () => {
+test("a resigning leader answers the call in progress and hands the queued ones on", async () => {
   const { clock, node } = await startCluster();
   const slowWork = gate();
   const worker = defineActor({

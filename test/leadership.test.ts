@@ -15,7 +15,7 @@ const logInits = (inits: unknown[]) =>
   child(defineActor({ name: "worker", init: (ctx) => void inits.push(ctx.term) }));
 
 describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
-  test("a leader whose renewals hang stops by its own clock, and its late write is refused", async () => {
+  test("a leader whose renewals hang stops by its clock, and cannot write late", async () => {
     const url = newUrl();
     // A real database answers in real time, so the injected clock must not time its calls out.
     const { clock, store, node } = await startCluster(url, { timeoutMs: 1e9 });
@@ -50,7 +50,7 @@ describe.each(backends)("$backend", ({ newUrl, ageLeases }) => {
   });
 });
 
-test("a late acknowledgement revives no term, and a renewal counts from when it was sent", async () => {
+test("a late acknowledgement revives no term, and a renewal counts from its sending", async () => {
   const { clock, node } = await startCluster();
   const inits: unknown[] = [];
   const a = await node({ children: { worker: logInits(inits) } });
@@ -87,7 +87,7 @@ test("a node restarted under the same host name does not inherit the lease", asy
   expect(inits).toEqual([2]);
 });
 
-test("a node whose init throws closes its watches, serves no call, resigns and sits out", async () => {
+test("a node whose init throws closes its watches, serves nothing and sits out", async () => {
   const { clock, node } = await startCluster();
   const served: string[] = [];
   let inits = 0;
@@ -118,7 +118,7 @@ test("a node whose init throws closes its watches, serves no call, resigns and s
   expect(inits).toBeGreaterThan(4);
 });
 
-test("what changed while nobody led is acted on, though nothing is written afterwards", async () => {
+test("what changed while nobody led is acted on, with nothing written afterwards", async () => {
   const { clock, store, node } = await startCluster();
   const copier = defineActor({
     name: "copier",
@@ -174,7 +174,7 @@ test("a watcher that lags past compaction gets an announced, fresh snapshot", as
   });
 });
 
-test("resigning finishes the turn in progress, refuses the rest, and stops in reverse", async () => {
+test("resigning finishes the turn in hand, refuses the rest, and stops in reverse", async () => {
   const { clock, store, node } = await startCluster();
   const [log, slowWork] = [[] as string[], gate()];
   const worker = defineActor({
@@ -205,7 +205,7 @@ test("resigning finishes the turn in progress, refuses the rest, and stops in re
   expect(supervisor.term).toBe(2);
 });
 
-test("a term that ends in the middle of init leaves nothing, and init can open no more", async () => {
+test("a term that ends in the middle of init leaves nothing, and init opens no more", async () => {
   const { clock, store, node } = await startCluster();
   const [midway, refusals] = [gate(), [] as unknown[]];
   const worker = defineActor({
@@ -284,7 +284,7 @@ describe("on a thread", () => {
   );
 });
 
-test("a cleanup is taken though the term has just run out, so what it ends is not lost", async () => {
+test("a cleanup is taken though the term has just run out, but a task is not", async () => {
   const { clock, node } = await startCluster();
   const log: string[] = [];
   const opener = defineActor({

@@ -7,7 +7,7 @@ import { events, holder, items } from "./fixtures/holder.ts";
 
 const MB = 2 ** 20;
 
-test("stopping the owner of a filtered watch ends it, read or unread, and nothing is buffered", async () => {
+test("a filtered watch ends with its owner, read or unread, and buffers nothing", async () => {
   const fanout = new Fanout<{ text: string }>({ capacity: 1_000_000 });
   const [unread, reading] = [new Scope("unread"), new Scope("reading")];
   const filter = () => false;
@@ -23,7 +23,7 @@ test("stopping the owner of a filtered watch ends it, read or unread, and nothin
   expect([...unread.census(), ...reading.census()]).toEqual([]);
 });
 
-test("losing the lease and winning it back 50 times leaves one timer, in a new term each time", async () => {
+test("losing and winning the lease 50 times leaves one timer, in a new term each time", async () => {
   const { clock, store, node } = await startCluster();
   const log: string[] = [];
   const ticker = defineActor({

@@ -23,7 +23,7 @@ function working<Payload>(
 
 const unfinished = (name: string) => collection(`lk.jobs.${name}`);
 
-test("a million delayed jobs offered to a disabled broker leave its stats at zero and the heap flat", async () => {
+test("a million delayed jobs leave a disabled broker's stats at zero and heap flat", async () => {
   const broker = new Broker();
   const before = await liveHeap();
   for (let n = 0; n < 1_000_000; n++)
@@ -32,7 +32,7 @@ test("a million delayed jobs offered to a disabled broker leave its stats at zer
   expect(Object.values(broker.stats())).toEqual([0, 0, 0, 0, 0]);
 });
 
-test("jobs from any replica, alone, in bulk or in a transaction, run in order and leave nothing", async () => {
+test("jobs added alone, in bulk or in a transaction run in order and leave nothing", async () => {
   const { clock, store, node } = await startCluster();
   const [queue, ran] = [defineQueue<number>("q"), [] as number[]];
   const numbers = Array.from({ length: 250 }, (_, n) => n);
@@ -109,7 +109,7 @@ test("workers keep to their concurrency, their share, and one job of a key at a 
   expect(Array.from(ran.values(), (log) => log.join(""))).toEqual(Array(20).fill("+0-0+1-1"));
 });
 
-test("a job that keeps failing keeps its error, and can be listed, retried and removed", async () => {
+test("a job that keeps failing keeps its error, and is listed, retried and removed", async () => {
   const { clock, store, node } = await startCluster();
   const [queue, attempts] = [defineQueue<string>("q", { maxAttempts: 3, backoff }), [] as string[]];
   const fail: JobHandler<string> = ({ id, attempt, complete }) =>
@@ -173,7 +173,7 @@ test("a handler that never returns crashes its actor, and the job goes on", asyn
   expect([attempts, crashed]).toMatchObject([[1, 2], [{ cause: { code: "LK_JOB_STUCK" } }]]);
 });
 
-test("delayed jobs fire when due, shortest first, through a lost wake-up and a new leader", async () => {
+test("delayed jobs fire when due, in order, through a lost wake-up and a new leader", async () => {
   const { clock, store, node } = await startCluster();
   const [queue, fired] = [defineQueue<number>("q"), [] as number[][]];
   const spec = working(queue, ({ payload }) =>
@@ -259,7 +259,7 @@ test("a job that kills its process every time ends in the failed queue", async (
   await last.exit;
 });
 
-test("a job can enqueue its own id as it completes, and goes to the back of the queue", async () => {
+test("a job can enqueue its own id as it completes, and goes to the queue's back", async () => {
   const { clock, store, node } = await startCluster();
   const [queue, ran] = [defineQueue<number>("q"), [] as string[]];
   for (const id of ["a", "b"]) await queue.enqueue(store, 1, { id });

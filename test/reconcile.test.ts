@@ -100,7 +100,7 @@ test("keyOf sends a record's changes to its owner, and to both when it moves", a
   expect(await ran()).toEqual(["a@0", "b@0"]);
 });
 
-test("a failed run's own write does not end its backoff, though the watch shows it late", async () => {
+test("a failed run's own write does not end its backoff, though it is seen late", async () => {
   const { clock, store, node } = await startCluster();
   const [busy, proceed] = [gate(), gate()];
   let runs = 0;

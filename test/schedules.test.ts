@@ -87,7 +87,7 @@ test("a tick that is cut off runs again, and its writes commit once", async () =
   ]);
 });
 
-test("slow ticks never overlap, and one that fails for good is shown and holds up no other", async () => {
+test("slow ticks never overlap, and one that fails is shown and holds up no other", async () => {
   const options = { everyMs: 1_000, maxAttempts: 1 };
   const started: number[] = [];
   const { clock, store, epoch, start } = await scheduled(options, async ({ at }) => {

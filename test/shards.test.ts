@@ -50,7 +50,7 @@ async function expectTermsInOrder(store: Store, shards: number) {
 }
 
 describe.each(backends)("$backend", ({ newUrl }) => {
-  test("16 shards over 1, 4 and then 2 replicas end evenly spread, with commits in term order", async () => {
+  test("16 shards over 1, 4 and 2 replicas spread evenly, with commits in term order", async () => {
     const url = newUrl();
     const join = async () => {
       const store = await openStore(url);
@@ -160,7 +160,7 @@ test("each key is reconciled, each job run and each tick taken by one shard only
   expect(new Set(worked.map((entry) => entry.at(-1))).size).toBe(4);
 });
 
-test("a replica that resigns, or cannot start its children, is left without shards for a while", async () => {
+test("a replica that resigns, or cannot start its children, has no shards for a while", async () => {
   const { clock, join } = await shardedCluster();
   const fussy = defineActor({
     name: "fussy",
@@ -181,7 +181,7 @@ test("a replica that resigns, or cannot start its children, is left without shar
   expect([sizes([a, b, broken]), failed.length]).toEqual([[2, 2, 0], 1]);
 });
 
-test("a shard that overstays loses its thread, and the shards beside it go on in their terms", async () => {
+test("a shard that overstays loses its thread, and its neighbours keep their terms", async () => {
   const { clock, store, join } = await shardedCluster();
   const tenants = keyed(tenant);
   const { system, app } = await join({ tenants, clerk: child(clerk, refOf(tenants)) }, 2, 1, 50);
@@ -210,7 +210,7 @@ test("a shard that overstays loses its thread, and the shards beside it go on in
   expect((await threadIds()).has(before ?? -1)).toBe(false);
 });
 
-test("replicas that disagree on the number of shards are refused, until the others are gone", async () => {
+test("a replica with another number of shards is refused until the others are gone", async () => {
   const { clock, store, bareNode, join } = await shardedCluster();
   const mismatch = (text: string) => ({
     code: "LK_SHARDS_MISMATCH",
@@ -238,7 +238,7 @@ test("replicas that disagree on the number of shards are refused, until the othe
   await expect(join({}, 8)).rejects.toMatchObject(mismatch("and none"));
 });
 
-test("a replica whose view of the leases lags gives up one shard, and waits to see it taken", async () => {
+test("a replica whose view lags gives up one shard, and waits to see it taken", async () => {
   const { clock, join } = await shardedCluster();
   const slow = defineActor({
     name: "slow",

@@ -4,7 +4,7 @@ import { counts, probe } from "../packages/actors/test/fixtures/actors.ts";
 import { record } from "../packages/actors/test/harness.ts";
 import { startCluster } from "./cluster.ts";
 
-test("the status shows who leads, and each actor's thread, backlog, restarts and gauges", async () => {
+test("the status shows who leads, and actors' threads, backlogs, restarts and gauges", async () => {
   const { clock, node } = await startCluster();
   const spec = { children: { probe: child(probe) } };
   const [leader, follower] = [await node(spec, 1), await node(spec)];

@@ -34,7 +34,7 @@ function modulesOf(page: string): [path: string, code: string][] {
   });
 }
 
-test("all the TypeScript in the manual compiles, with the settings that it recommends", async () => {
+test("all the manual's TypeScript compiles, with the settings that it recommends", async () => {
   const { compilerOptions } = JSON.parse(
     /^```json\n(.*?)^```/ms.exec(read("docs/install.md"))![1]!,
   );

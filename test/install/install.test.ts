@@ -63,7 +63,7 @@ test.for(NAMES)("@lk/%s passes publint and attw, and ships only what it should",
   }
 });
 
-test("@lk/actors installs with no native build, and a missing driver says what to install", async () => {
+test("@lk/actors needs no native build, and a missing driver says what to install", async () => {
   const root = newProject();
   await run(root, "npm", "install", "--no-audit", ...NAMES.slice(0, 3).map(tarball));
   expect(readFileSync(join(root, "package-lock.json"), "utf8")).not.toContain("hasInstallScript");

@@ -229,7 +229,7 @@ describe.each(placements)("$where", ({ threads }) => {
   });
 });
 
-test("an actor with no url takes and gives anything, and only its own methods can be called", async () => {
+test("an actor with no url takes anything, and only its own methods can be called", async () => {
   const system = await testSystem();
   const local = defineActor({ name: "local", init: () => ({ call: (fn: () => number) => fn() }) });
   const ref = await system.spawn(local);

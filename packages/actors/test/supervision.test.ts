@@ -77,7 +77,7 @@ test.each([
   expect(await happened()).toBe(stop);
 });
 
-test("a temporary child stays down after a sibling's crash, and its own leaves them alone", async () => {
+test("a temporary child stays down after a sibling's crash, and spares them its own", async () => {
   const { system, logged, happened } = await setUp();
   const temporary = { restart: "temporary" } as const;
   const children = { a: logged("a"), b: logged("b", temporary), c: logged("c", temporary) };
@@ -113,7 +113,7 @@ test.each([5, 20])(
   },
 );
 
-test("restarts back off, and too many escalate to the supervisor above, and then fail", async () => {
+test("restarts back off, and too many escalate to the supervisor above, then fail", async () => {
   const { system, failing, logged, happened } = await setUp();
   const failed = record(system, "failed");
   const backoff = { minMs: 100, maxMs: 250 };
@@ -146,7 +146,7 @@ test("crashes that are further apart than the window never use up the budget", a
   }
 });
 
-test("a failed first start stops those before it, starts none after it, and frees the name", async () => {
+test("a failed first start stops those before it, starts no more, and frees the name", async () => {
   const { system, failing, logged, happened } = await setUp();
   const spec = { name: "top", children: { a: logged("a"), b: logged("b"), c: logged("c") } };
   failing.add("b");

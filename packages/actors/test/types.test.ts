@@ -79,7 +79,7 @@ test("a watch's handler is typed by what it watches", () => {
   expect(names.owns({ collection: "sizes" } as never)).toBe(false);
 });
 
-test("options are not taken for the args of an actor that has none, and RefOf names its ref", () => {
+test("options are not taken for an actor's absent args, and RefOf names its ref", () => {
   const plain = defineActor({ name: "plain", init: () => ({ ping: (): number => 1 }) });
   // @ts-expect-error These would be ignored.
   child(plain, { restart: "temporary" });

@@ -155,7 +155,7 @@ test("events for a blocked thread are bounded, and their loss crashes the watche
   expect(crashed).toMatchObject([{ cause: { code: "LK_WATCH_LAGGED" } }]);
 });
 
-test("timers are turns: they wait for the one in progress, and can be cancelled meanwhile", async () => {
+test("timers are turns: they wait for the one in progress, and can be cancelled", async () => {
   const clock = new ManualClock();
   const system = await testSystem({ clock });
   const [log, { open, opened }] = [[] as string[], gate()];

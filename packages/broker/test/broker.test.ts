@@ -15,7 +15,7 @@ function expectStale(delivery: Delivery) {
 }
 
 describe("deliveries", () => {
-  test("a job is delivered, nacked, delivered anew and acked, and old deliveries are refused", () => {
+  test("a job is delivered, nacked, redelivered and acked, and old deliveries are refused", () => {
     const { broker, take, add } = setUp();
     expect([add("a", { payload: "hello" }), add("a")]).toEqual(["accepted", "duplicate"]);
     expect([broker.stats(), broker.stats("q")]).toEqual(Array(2).fill({ ...NONE, ready: 1 }));
@@ -292,7 +292,7 @@ describe("waiting", () => {
     expect(drain()).toEqual(["later"]);
   });
 
-  test("jobs for set times come earliest first, on one timer, and a cancelled one never", async () => {
+  test("jobs for set times come earliest first, on one timer, unless cancelled", async () => {
     const { clock, broker, drain, add } = setUp();
     for (const ms of [1_000, 100, 50, 20]) add(`${ms}`, { at: clock.now() + ms });
     add("months", { delayMs: 200 * 86_400_000 });

@@ -9,7 +9,7 @@ function message(type: string, body: string) {
   return Buffer.concat([header, Buffer.from(body)]);
 }
 
-test("a connection that is ended in the packet that opens it does not end the process", async () => {
+test("a connection ended in the packet that opens it does not end the process", async () => {
   const welcome = [message("R", "\0\0\0\0"), message("Z", "I")];
   const farewell = message("E", "SFATAL\0C57P01\0Mterminating connection\0\0");
   const server = createServer((socket) => {

@@ -16,7 +16,7 @@ const ofService = (value: string) => (reader: Reader) =>
 const times = (count: number, write: (n: number) => Promise<void>) =>
   Promise.all(Array.from({ length: count }, (_, n) => write(n)));
 
-test("a query on 10,000 tagged instances is one registration, and other writes never wake it", async () => {
+test("a query on 10,000 instances is one registration, which no other write wakes", async () => {
   await using store = await openStore("memory:");
   await times(10_000, (n) => store.put(instances, `web/${n}`, { service: "web", tags: ["v1"] }));
   const read = vi.fn((reader: Reader) => reader.list(instances, { by: "tag", value: "v1" }).length);
@@ -75,7 +75,7 @@ test("closing the store ends a wait with its result", async () => {
   expect(await blocked).toEqual({ value: [], index: 1 });
 });
 
-test("a delete is not missed once it has been forgotten, or by a store that opened after it", async () => {
+test("a delete is not missed once forgotten, or by a store that opened after it", async () => {
   await using store = await openStore("memory:forgetful");
   const read = (reader: Reader) => reader.get(instances, "web");
   await store.put(instances, "web", { service: "web" });
@@ -88,7 +88,7 @@ test("a delete is not missed once it has been forgotten, or by a store that open
   expect((await store.query(read, { index })).value).toBeUndefined();
 });
 
-test("a query blocks from any earlier index exactly if its result has not been touched since", async () => {
+test("a query blocks from an earlier index exactly if its result is untouched since", async () => {
   const reads = [
     (reader: Reader) => reader.get(instances, "a1"),
     (reader: Reader) => reader.list(instances, { prefix: "a" }),

@@ -32,7 +32,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     expect(() => read.tags.push("c")).toThrow(TypeError);
   });
 
-  test("a version never repeats, and createdRevision tells a new record from an update", async () => {
+  test("a version never repeats, and createdRevision tells a create from an update", async () => {
     await using store = await openStore(newUrl());
     await store.put(counts, "k", 1);
     await store.put(counts, "k", 2);

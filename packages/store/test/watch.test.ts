@@ -55,7 +55,7 @@ describe.each(backends)("$backend", ({ newUrl }) => {
     expect(batch.map((change) => change.createdRevision)).toEqual([2, 3, 11, 12]);
   });
 
-  test("a watch ends with its scope, its store, or its own failure, and harms no other", async () => {
+  test("a watch ends with its scope, its store or its failure, and harms no other", async () => {
     const store = await openStore(newUrl());
     await using scope = new Scope("test");
     const [scoped, healthy] = [vi.fn(), vi.fn()];

@@ -18,7 +18,7 @@ export { type Deferred, deferred, endsWithin, isThenable } from "./promises.js";
 export { abandoned, type Resource, resourceMade } from "./resources.js";
 export { detached, type Runnable, Scheduler } from "./scheduler.js";
 export { enter, giveUp } from "./scope.js";
-export { SharedLog, watchLagged } from "./shared-log.js";
+export { SharedLog } from "./shared-log.js";
 export { type Feed, type FeedReader, Watcher } from "./watcher.js";
 export { onAbort } from "./abort.js";
 export { partOf } from "./partition.js";

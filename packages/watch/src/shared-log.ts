@@ -111,7 +111,7 @@ export class SharedLog<T> {
 }
 
 /** The error that ends a watch whose unread events no longer fit. */
-export function watchLagged(capacity: number): LkError {
+function watchLagged(capacity: number): LkError {
   return new LkError(
     "LK_WATCH_LAGGED",
     `A watch fell more than ${capacity} events behind and was ended. ` +

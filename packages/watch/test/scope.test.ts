@@ -107,7 +107,7 @@ test("the census names each resource and its owner, and drops those that ended",
   expect(scope.census()).toEqual([{ kind: "socket", owner: "root" }]);
 });
 
-test("every() keeps its beat, skips ticks during a slow run, and stops with its scope", async () => {
+test("every() keeps its beat, skips ticks in a slow run, and stops with its scope", async () => {
   const clock = new ManualClock();
   const scope = new Scope("root", { clock });
   const ticks: number[] = [];

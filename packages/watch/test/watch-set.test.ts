@@ -2,7 +2,7 @@ import { Scope, Triggers, WatchSet } from "@lk/watch";
 import { ManualClock } from "@lk/watch/testing";
 import { expect, test } from "vitest";
 
-test("a firing counts from the registration, and drops all of that set's and no other's", async () => {
+test("a firing counts from the registration, and drops all of that set's alone", async () => {
   await using scope = new Scope("test");
   const triggers = new Triggers();
   const [wide, other] = [new WatchSet(scope), new WatchSet(scope)];

@@ -66,7 +66,7 @@ export interface Facts {
   /** The terms that owned anything, in a census that began at `since`. */
   census: { since: number; terms: readonly TermOf[] };
   destroyed: { server: string };
-  /** An error that lk reported by an event or to `onError`, or that kept a process from starting. */
+  /** What lk reported by an event or to `onError`, or that kept a process from starting. */
   reported: { failure: Failure };
   /** The rest come from the runner. */
   fault: { kind: string; target: string; since: number };

@@ -17,7 +17,7 @@ export interface Columns {
 }
 
 const [NUMBER, TRUE, FALSE, OTHER, OBJECT] = [-1, -2, -3, -4, -5];
-/** The string that the last message had there, such as a path. Its reader need not hash it again. */
+/** The string that the last message had there, such as a path, which need not be hashed again. */
 const DITTO = -6;
 /** V8 copies a slice this short. A longer one would keep the whole batch's text alive. */
 const LONGEST_SLICE = 12;

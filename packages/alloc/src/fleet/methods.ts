@@ -101,6 +101,6 @@ export function methodsOf<Template, Details>(
 }
 
 function expired(requestId: string): LkError {
-  const message = `The request ${JSON.stringify(requestId)} has no server. Give its requestId, or allocate again.`;
+  const message = `The requestId ${JSON.stringify(requestId)} has no server. Allocate again.`;
   return new LkError("LK_RESERVATION_EXPIRED", message);
 }

@@ -4,7 +4,7 @@ export const FORMAT_VERSION = 1;
 
 /** The SQLSTATEs that lk's own functions raise. */
 export const REWOUND = "LK001";
-export const GIVEN_UP = "LK002";
+const GIVEN_UP = "LK002";
 export const FENCED = "LK003";
 
 /** How a commit's verdicts are written, when they are not the index of a stale read. */
