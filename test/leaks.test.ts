@@ -23,7 +23,7 @@ test("a filtered watch ends with its owner, read or unread, and buffers nothing"
   expect([...unread.census(), ...reading.census()]).toEqual([]);
 });
 
-test("losing and winning the lease 50 times leaves one timer, in a new term each time", async () => {
+test("losing and winning the lease 50 times leaves one timer, in each new term", async () => {
   const { clock, store, node } = await startCluster();
   const log: string[] = [];
   const ticker = defineActor({

@@ -160,7 +160,7 @@ test("each key is reconciled, each job run and each tick taken by one shard only
   expect(new Set(worked.map((entry) => entry.at(-1))).size).toBe(4);
 });
 
-test("a replica that resigns, or cannot start its children, has no shards for a while", async () => {
+test("a replica that resigns, or cannot start its children, sits out of shards", async () => {
   const { clock, join } = await shardedCluster();
   const fussy = defineActor({
     name: "fussy",
