@@ -7,6 +7,7 @@ export default defineConfig({
     // Generous, because these only catch hangs: no test passes or fails by its speed.
     testTimeout: 90_000,
     hookTimeout: 90_000,
+    tags: [{ name: "bulk", description: "Repeats at scale what others test.", timeout: 300_000 }],
     expect: { poll: { timeout: 30_000, interval: 5 } },
     globalSetup: "test/global-setup.ts",
     execArgv: ["--expose-gc"],

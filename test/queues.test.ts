@@ -222,7 +222,9 @@ function startWorkerProcess(url: string) {
   return { process, exit: once(process, "exit") };
 }
 
-test("10,000 jobs over 10 leader kills commit their writes exactly once", async () => {
+test("10,000 jobs over 10 leader kills commit their writes exactly once", {
+  tags: "bulk",
+}, async () => {
   const url = `sqlite:${scratchFile()}`;
   await using store = await openStore(url);
   const done = async () => (await store.list(effects)).length;
@@ -244,7 +246,7 @@ test("10,000 jobs over 10 leader kills commit their writes exactly once", async 
     new Set([1]),
     [],
   ]);
-}, 180_000);
+});
 
 test("a job that kills its process every time ends in the failed queue", async () => {
   const url = `sqlite:${scratchFile()}`;

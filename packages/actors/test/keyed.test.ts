@@ -66,7 +66,9 @@ describe.each(placements)("$where", ({ threads }) => {
     await expect.poll(() => crashed).toHaveLength(20);
   });
 
-  test("100,000 keyed actors start, answer, and are gone again when idle", async () => {
+  test("100,000 keyed actors start, answer, and are gone again when idle", {
+    tags: "bulk",
+  }, async () => {
     const { clock, system, rooms } = await hotel({ idleMs: 1_000 });
     let [started, stopped] = [0, 0];
     system.on("started", () => started++).on("stopped", () => stopped++);

@@ -203,7 +203,9 @@ test("under rest-for-one, a client connects again after its plugin has died", as
   expect(await job.children.ada.ask.user()).toBe("ada");
 });
 
-test("100,000 connections across the id wrap never clash, and both heaps stay flat", async () => {
+test("100,000 connections across the id wrap never clash, and both heaps stay flat", {
+  tags: "bulk",
+}, async () => {
   const { host, scope, admin } = await start({ firstId: 2 ** 32 - 6_000, hangTimeoutMs: Infinity });
   const held = new Map<string, Connection<{ user(): string }>>();
   const live = new Set([admin.id]);
@@ -233,7 +235,7 @@ test("100,000 connections across the id wrap never clash, and both heaps stay fl
   for (const [user, connection] of held) expect(await connection.ask.user()).toBe(user);
   expect(await admin.ask.users()).toHaveLength(51);
   expect((await connect(scope, host, "last")).id).toBe(100_001 - 6_000);
-}, 300_000);
+});
 
 test("an id that is still in use when the counter comes round is skipped", async () => {
   // From the source, because a whole lap of the counter is out of a test's reach.

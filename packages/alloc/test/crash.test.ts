@@ -27,7 +27,9 @@ async function live(url: string, life: number, logPath: string): Promise<Acknowl
     .map((line) => JSON.parse(line));
 }
 
-test("20 SIGKILLs in mid-write lose nothing acknowledged and allocate nothing twice", async () => {
+test("20 SIGKILLs in mid-write lose nothing acknowledged and allocate nothing twice", {
+  tags: "bulk",
+}, async () => {
   const directory = await mkdtemp(join(tmpdir(), "lk-crash-"));
   onTestFinished(() => rm(directory, { recursive: true }));
   const url = `sqlite:${join(directory, "lk.db")}`;
