@@ -62,6 +62,22 @@ describe.each(placements)("$where", ({ threads }) => {
     ).toEqual([]);
   });
 
+  test("a large value keeps its holes, shared parts and cycles, in an error too", async () => {
+    const ref = await (await testSystem({ threads })).spawn(probe);
+    const numbers = (length: number) => Array.from({ length }, (_, n) => n);
+    const shared = { list: numbers(500) };
+    const [one, two] = (await ref.ask.echo([shared, shared])) as object[];
+    expect(one).toBe(two);
+    const holed = { list: numbers(500), holed: Object.assign([], { 2: "last" }) };
+    for (const value of [holed, numbers(300_000)]) {
+      expect(isDeepStrictEqual(await ref.ask.echo(value), value)).toBe(true);
+    }
+    const cycle: unknown[] = [];
+    cycle.push(cycle, cycle);
+    const { data } = await failureOf(ref.ask.failWith(cycle));
+    expect(data[1]).toBe(data);
+  });
+
   test("an actor does one thing at a time across awaits, but for reentrant methods", async () => {
     const ref = await (await testSystem({ threads })).spawn(probe);
     const held = ref.ask.hold("a");

@@ -72,7 +72,8 @@ export function movedWith(packed: unknown): readonly TransferListItem[] | undefi
   return isParcel(packed) ? packed.moved : undefined;
 }
 
-function isParcel(packed: unknown): packed is Parcel {
+/** Whether a packed value is one that only structured clone can carry. */
+export function isParcel(packed: unknown): packed is Parcel {
   return typeof packed === "object" && (packed as Partial<Parcel> | null)?.$lk === "parcel";
 }
 

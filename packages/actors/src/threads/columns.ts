@@ -1,13 +1,12 @@
 // Structured clone spends most of a batch's time on each value's bookkeeping, and on writing out
-// the same keys again and again. Sorted into a few columns, 128 small calls cross in half the time.
+// the same keys again and again. Sorted into a few columns, many values cross in half the time.
+import { isParcel } from "../calls/packing.js";
 
-/**
- * Messages taken apart. Whatever is not a primitive or a small object of them is left to the clone.
- */
-export interface Columns {
-  /**
-   * For each value a tag, or a short string's length, and then a number's or a shape's own entry.
-   */
+type Messages = readonly (readonly unknown[])[];
+
+/** Messages taken apart. Whatever is not plain data is left to the clone. */
+interface Columns {
+  /** For each value a tag or a short string's length, and then its number, length or shape. */
   readonly tags: Float64Array;
   /** The short strings, end to end. */
   readonly text: string;
@@ -16,22 +15,32 @@ export interface Columns {
   readonly shapes: readonly (readonly string[])[];
 }
 
-const [NUMBER, TRUE, FALSE, OTHER, OBJECT] = [-1, -2, -3, -4, -5];
+/** Messages in the form in which they cross. */
+export type Body = Columns | Messages;
+
+const [NUMBER, TRUE, FALSE, OTHER, ARRAY, OBJECT] = [-1, -2, -3, -4, -5, -6];
 /** The string that the last message had there, such as a path, which need not be hashed again. */
-const DITTO = -6;
+const DITTO = -7;
 /** V8 copies a slice this short. A longer one would keep the whole batch's text alive. */
 const LONGEST_SLICE = 12;
 const MOST_KEYS = 32;
-const SHAPES_TRIED = 4;
+const SHAPES_TRIED = 8;
+/** With fewer tags, columns cost more than they save. */
+const FEWEST_TAGS = 256;
+/** A packed value is a tree or a parcel, but an error's fields may hold a cycle. */
+const DEEPEST = 40;
 
-let scratch = new Float64Array(4_096);
+/** It takes memory only as far as it has been written. */
+const scratch = new Float64Array(2 ** 19);
 
-/** Takes messages apart. */
-export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
+/** Takes messages apart, unless they hold too few values for that to pay, or too many to fit. */
+export function toColumns(messages: Messages): Body {
   const others: unknown[] = [];
   const shapes: string[][] = [];
   let [size, text] = [0, ""];
-  const writeLeaf = (value: unknown): void => {
+  const write = (value: unknown, depth: number): boolean => {
+    if (size > scratch.length || depth > DEEPEST) return false;
+    let shape: number | undefined;
     if (typeof value === "number") {
       scratch[size++] = NUMBER;
       scratch[size++] = value;
@@ -40,43 +49,49 @@ export function toColumns(messages: readonly (readonly unknown[])[]): Columns {
       text += value;
     } else if (typeof value === "boolean") {
       scratch[size++] = value ? TRUE : FALSE;
+    } else if (isDenseArray(value)) {
+      scratch[size++] = ARRAY;
+      scratch[size++] = value.length;
+      for (const item of value) if (!write(item, depth + 1)) return false;
+    } else if (isPlainObject(value) && (shape = shapeOf(value, shapes)) !== undefined) {
+      scratch[size++] = OBJECT;
+      scratch[size++] = shape;
+      for (const key in value) if (!write(value[key], depth + 1)) return false;
     } else {
       scratch[size++] = OTHER;
       others.push(value);
     }
+    return true;
   };
   let last: readonly unknown[] = [];
   for (const message of messages) {
-    reserve(size + 1 + message.length * (2 + 2 * MOST_KEYS));
     scratch[size++] = message.length;
     for (let index = 0; index < message.length; index++) {
       const part = message[index];
-      if (typeof part === "string" && part === last[index]) {
-        scratch[size++] = DITTO;
-        continue;
-      }
-      const shape = isPlainObject(part) ? shapeOf(part, shapes) : undefined;
-      if (shape === undefined) {
-        writeLeaf(part);
-        continue;
-      }
-      scratch[size++] = OBJECT;
-      scratch[size++] = shape;
-      for (const key in part as object) writeLeaf((part as Record<string, unknown>)[key]);
+      if (typeof part === "string" && part === last[index]) scratch[size++] = DITTO;
+      else if (!write(part, 0)) return messages;
     }
     last = message;
   }
+  if (size < FEWEST_TAGS || size > scratch.length) return messages;
   return { tags: scratch.slice(0, size), text, others, shapes };
 }
 
 /** Puts messages together again. */
-export function fromColumns({ tags, text, others, shapes }: Columns): unknown[][] {
+export function fromColumns(body: Body): Messages {
+  if (!("tags" in body)) return body;
+  const { tags, text, others, shapes } = body;
   let [at, textAt, otherAt] = [0, 0, 0];
   const read = (): unknown => {
     const tag = tags[at++] as number;
     if (tag >= 0) return text.slice(textAt, (textAt += tag));
     if (tag === NUMBER) return tags[at++];
     if (tag === OTHER) return others[otherAt++];
+    if (tag === ARRAY) {
+      const array = new Array<unknown>(tags[at++] as number);
+      for (let index = 0; index < array.length; index++) array[index] = read();
+      return array;
+    }
     if (tag !== OBJECT) return tag === TRUE;
     const shape = tags[at++] as number;
     // Not spread from a blank: V8 gives each such copy a hidden class of its own when it is frozen.
@@ -96,15 +111,13 @@ export function fromColumns({ tags, text, others, shapes }: Columns): unknown[][
   return messages;
 }
 
-function reserve(size: number): void {
-  if (size <= scratch.length) return;
-  const larger = new Float64Array(size * 2);
-  larger.set(scratch);
-  scratch = larger;
+/** A hole reads as undefined, and only the clone keeps it a hole. */
+function isDenseArray(value: unknown): value is unknown[] {
+  return Array.isArray(value) && !value.includes(undefined);
 }
 
-function isPlainObject(value: unknown): value is object {
-  return typeof value === "object" && value?.constructor === Object;
+function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value?.constructor === Object && !isParcel(value);
 }
 
 function hasKeys(object: object, keys: readonly string[] | undefined): boolean {

@@ -2,7 +2,6 @@ import { changeOf, type StoreCore, type Subscription } from "@lk/store/internal"
 import type { Feed } from "@lk/watch/internal";
 import { toWire } from "../calls/wire-error.js";
 import type { Topic, TopicLogs } from "../topic.js";
-import { toColumns } from "./columns.js";
 import type { Link } from "./link.js";
 import type { ToMain, ToThread } from "./protocol.js";
 
@@ -93,7 +92,7 @@ export class Feeder {
 }
 
 function* events(name: string, feed: Feed<unknown[]>): Iterator<ToThread> {
-  for (const page of pages(feed.take() ?? [])) yield ["events", name, toColumns([page])];
+  for (const page of pages(feed.take() ?? [])) yield ["events", name, page];
 }
 
 function* pages<T>(items: readonly T[]): Iterable<T[]> {

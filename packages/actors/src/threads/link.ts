@@ -1,20 +1,18 @@
 import { type MessagePort, receiveMessageOnPort, type TransferListItem } from "node:worker_threads";
 import { Fifo } from "@lk/watch/internal";
-import { type Columns, fromColumns, toColumns } from "./columns.js";
+import { type Body, fromColumns, toColumns } from "./columns.js";
 import { Linger } from "./linger.js";
 
 // Within one turn of the event loop, batches grow from the first size to the last. A few calls
 // leave at once, so that both threads work at the same time, and a flood still shares its cost.
 const FIRST_BATCH = 2;
 const LARGEST_BATCH = 128;
-/** In a smaller batch, columns cost more than they save. */
-const COLUMNS_FROM = 16;
 /** How many batches may be unread. A port has no backpressure of its own. */
 const CREDITS = 64;
 const OUTBOX_LIMIT = 1_000_000;
 
 /** `credits` returns those of the batches that the sender has read. */
-type Batch = readonly [credits: number, messages: readonly unknown[] | Columns];
+type Batch = readonly [credits: number, messages: Body];
 
 /** A message with something to move, or messages that are made only when it is their turn. */
 type Special<Message> =
@@ -80,7 +78,7 @@ export class Link<Out extends readonly unknown[], In> {
   }
 
   #read([credits, body]: Batch): void {
-    const messages = "tags" in body ? fromColumns(body) : body;
+    const messages = fromColumns(body);
     this.#credits += credits;
     this.#linger.heard();
     // A batch of credits alone takes none, or two idle sides would trade them for ever.
@@ -123,8 +121,7 @@ export class Link<Out extends readonly unknown[], In> {
     }
     if (messages.length > 0) this.#credits -= 1;
     else if (this.#owed === 0) return;
-    const body = messages.length < COLUMNS_FROM ? messages : toColumns(messages);
-    this.#port.postMessage([this.#owed, body] satisfies Batch, moved);
+    this.#port.postMessage([this.#owed, toColumns(messages)] satisfies Batch, moved);
     this.#owed = 0;
     this.#linger.sent();
   }

@@ -6,7 +6,6 @@ import type { SystemCensusEntry } from "../host/host.js";
 import type { HostStatus } from "../host/inspect.js";
 import type { Launch } from "../host/placement.js";
 import type { GateState } from "../leadership/gate.js";
-import type { Columns } from "./columns.js";
 import type { ThreadLimits } from "./host-worker.js";
 
 // Messages on the data port are tuples, because structured clone writes out an object's keys for
@@ -48,7 +47,7 @@ export type ToThread =
   | readonly [type: "changes", changes: Change[]]
   /** `fresh` lists the collections of which the batch holds a first snapshot. */
   | readonly [type: "revision", revision: number, reloaded: boolean, fresh: string[]]
-  | readonly [type: "events", topic: string, packed: Columns]
+  | readonly [type: "events", topic: string, packed: readonly unknown[]]
   | readonly [type: "lagged", topic: string, error: WireError];
 
 export type ToMain =

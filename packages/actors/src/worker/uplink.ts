@@ -18,7 +18,6 @@ import type {
 } from "../host/placement.js";
 import { Gate, type GateState } from "../leadership/gate.js";
 import { Claims } from "../threads/claims.js";
-import { fromColumns } from "../threads/columns.js";
 import { Link } from "../threads/link.js";
 import { linkFull, Peer } from "../threads/peer.js";
 import { type Boot, HUB, type ToMain, type ToThread } from "../threads/protocol.js";
@@ -145,11 +144,7 @@ export class Uplink implements Surroundings, Exchange {
       case "revision":
         return this.#mirror.reach(message[1], message[2], message[3]);
       case "events":
-        return this.#mirror.receiveEvents(
-          message[1],
-          fromColumns(message[2])[0] ?? [],
-          this.host.caller,
-        );
+        return this.#mirror.receiveEvents(message[1], message[2], this.host.caller);
       case "lagged":
         return this.#mirror.lagged(message[1], fromWire(message[2]));
       default:
