@@ -7,11 +7,14 @@ import { reader } from "./threads/actors.js";
 
 /** One renewal of the default lease falls in each. */
 const WINDOW_MS = 2_000;
+/** V8 compacts each thread's heap once, about eight seconds after it starts. */
+const SETTLE_MS = 10_000;
 
 function idling(urlOf: (scope: Scope) => string): Contender {
   return async (scope) => {
     const children = { a: child(reader), b: child(reader) };
     const { supervisor } = await lead(scope, children, { threads: 2, url: urlOf(scope) });
+    await scope.sleep(SETTLE_MS);
     return async () => {
       const before = process.cpuUsage();
       await scope.sleep(WINDOW_MS);
