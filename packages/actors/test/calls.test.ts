@@ -74,8 +74,11 @@ describe.each(placements)("$where", ({ threads }) => {
     }
     const cycle: unknown[] = [];
     cycle.push(cycle, cycle);
-    const { data } = await failureOf(ref.ask.failWith(cycle));
-    expect(data[1]).toBe(data);
+    for (const pair of [cycle, Object.assign([shared, shared], { includes: "named" })]) {
+      const { data } = await failureOf(ref.ask.failWith(pair));
+      expect(data[0]).toBe(data[1]);
+      expect(isDeepStrictEqual(data, pair)).toBe(true);
+    }
   });
 
   test("an actor does one thing at a time across awaits, but for reentrant methods", async () => {

@@ -4,9 +4,9 @@ import { messageOf } from "@lk/watch/internal";
 import type { Address } from "./call.js";
 
 /** Wraps a value that is more than a plain tree, so that plain ones need no second look. */
-interface Parcel {
+export interface Parcel<Value = unknown> {
   readonly $lk: "parcel";
-  readonly value: unknown;
+  readonly value: Value;
   readonly moved: TransferListItem[];
 }
 
@@ -48,11 +48,15 @@ export function pack(value: unknown, parts?: readonly unknown[]): unknown {
     const copy = copyPlain(value, 0, undefined);
     if (copy !== NOT_PLAIN && !isParcel(copy)) return copy;
     const moved = anyTransfers ? (parts ?? []).flatMap(takeTransfers) : [];
-    const parcel: Parcel = { $lk: "parcel", value, moved };
-    return structuredClone(parcel, { transfer: moved });
+    return structuredClone(parcel(value, moved), { transfer: moved });
   } catch (cause) {
     throw notCloneable("threads", cause);
   }
+}
+
+/** Wraps a value, as it is, for structured clone to carry whole. */
+export function parcel<Value>(value: Value, moved: TransferListItem[] = []): Parcel<Value> {
+  return { $lk: "parcel", value, moved };
 }
 
 /** The error for a value that cannot be sent. */

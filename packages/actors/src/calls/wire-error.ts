@@ -1,15 +1,16 @@
 import { LkError } from "@lk/watch";
 import { messageOf } from "@lk/watch/internal";
+import { type Parcel, parcel } from "./packing.js";
 
 /** Something thrown, in a form that keeps what structured clone would drop. */
 export type WireError =
-  | { readonly thrown: unknown }
+  | { readonly thrown: Parcel }
   | {
       readonly name: string;
       readonly message: string;
       readonly stack: string | undefined;
       /** Its own properties, such as `code`, as far as they can be cloned. */
-      readonly fields: Record<string, unknown>;
+      readonly fields: Parcel<Record<string, unknown>>;
       readonly cause: WireError | undefined;
       readonly errors: readonly WireError[] | undefined;
     };
@@ -30,7 +31,7 @@ const CLASSES = [
 /** Never throws, and its result can always be cloned. */
 export function toWire(error: unknown, depth = 0): WireError {
   if (!(error instanceof Error) || depth === MAX_DEPTH) {
-    return { thrown: cloneOr(() => error, messageOf(error)) };
+    return { thrown: parcel(cloneOr(() => error, messageOf(error))) };
   }
   const source = error as Error & Record<string, unknown>;
   const errors = Array.isArray(source.errors) ? source.errors.slice(0, MAX_ERRORS) : undefined;
@@ -44,7 +45,7 @@ export function toWire(error: unknown, depth = 0): WireError {
     name: messageOf(error.name),
     message: messageOf(error.message),
     stack: typeof error.stack === "string" ? error.stack : undefined,
-    fields,
+    fields: parcel(fields),
     cause: error.cause === undefined ? undefined : toWire(error.cause, depth + 1),
     errors: errors?.map((inner) => toWire(inner, Math.max(depth + 1, MAX_DEPTH - 2))),
   };
@@ -52,13 +53,14 @@ export function toWire(error: unknown, depth = 0): WireError {
 
 /** Rebuilds the error, with the stack that it had where it was thrown. */
 export function fromWire(wire: WireError): unknown {
-  if ("thrown" in wire) return wire.thrown;
+  if ("thrown" in wire) return wire.thrown.value;
   const error = new Error(wire.message, wire.cause && { cause: fromWire(wire.cause) });
   const known = CLASSES.find(({ name }) => name === wire.name);
   if (known !== undefined) Object.setPrototypeOf(error, known.prototype);
   if (error.name !== wire.name) error.name = wire.name;
   if (wire.stack !== undefined) error.stack = wire.stack;
-  return Object.assign(error, wire.fields, wire.errors && { errors: wire.errors.map(fromWire) });
+  const errors = wire.errors && { errors: wire.errors.map(fromWire) };
+  return Object.assign(error, wire.fields.value, errors);
 }
 
 /**

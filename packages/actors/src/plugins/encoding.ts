@@ -1,6 +1,7 @@
 import { deserialize, serialize } from "node:v8";
 import { messageOf } from "@lk/watch/internal";
 import { because } from "../calls/call.js";
+import { parcel } from "../calls/packing.js";
 import { fromWire, toWire, type WireError } from "../calls/wire-error.js";
 
 /**
@@ -43,11 +44,11 @@ export function encodeError(error: unknown, maxBytes = Infinity): Encoded {
     return checkSize(encode(wire), maxBytes);
   } catch {
     const message = messageOf(error).slice(0, 1_000);
-    if ("thrown" in wire) return encode({ thrown: message } satisfies WireError);
-    const { code, outcome } = wire.fields;
-    const fields = { ...(typeof code === "string" && { code }), ...(outcome ? { outcome } : {}) };
+    if ("thrown" in wire) return encode({ thrown: parcel(message) } satisfies WireError);
+    const { code, outcome } = wire.fields.value;
+    const kept = { ...(typeof code === "string" && { code }), ...(outcome ? { outcome } : {}) };
     const bare = { stack: undefined, cause: undefined, errors: undefined };
-    return encode({ ...bare, name: wire.name, message, fields } satisfies WireError);
+    return encode({ ...bare, name: wire.name, message, fields: parcel(kept) } satisfies WireError);
   }
 }
 

@@ -1,5 +1,6 @@
 // Structured clone spends most of a batch's time on each value's bookkeeping, and on writing out
 // the same keys again and again. Sorted into a few columns, many values cross in half the time.
+// A message must be a tree: whatever may share a part or hold a cycle has to be in a parcel.
 import { isParcel } from "../calls/packing.js";
 
 type Messages = readonly (readonly unknown[])[];
@@ -27,7 +28,7 @@ const MOST_KEYS = 32;
 const SHAPES_TRIED = 8;
 /** With fewer tags, columns cost more than they save. */
 const FEWEST_TAGS = 256;
-/** A packed value is a tree or a parcel, but an error's fields may hold a cycle. */
+/** Ends the walk of a deeply nested record before the stack does. */
 const DEEPEST = 40;
 
 /** It takes memory only as far as it has been written. */
@@ -113,7 +114,7 @@ export function fromColumns(body: Body): Messages {
 
 /** A hole reads as undefined, and only the clone keeps it a hole. */
 function isDenseArray(value: unknown): value is unknown[] {
-  return Array.isArray(value) && !value.includes(undefined);
+  return Array.isArray(value) && !Array.prototype.includes.call(value, undefined);
 }
 
 function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -128,10 +129,15 @@ function hasKeys(object: object, keys: readonly string[] | undefined): boolean {
 
 /** Undefined for an object that is better left to the clone. */
 function shapeOf(object: object, shapes: string[][]): number | undefined {
-  for (let index = shapes.length - 1; index >= Math.max(0, shapes.length - SHAPES_TRIED); index--) {
+  const last = shapes.length - 1;
+  if (hasKeys(object, shapes[last])) return last;
+  const keys = Object.keys(object);
+  // Before any other is tried, for each try lists all of a large dictionary's keys again.
+  if (keys.length > MOST_KEYS) return undefined;
+  for (let index = last - 1; index >= 0 && index > last - SHAPES_TRIED; index--) {
     if (hasKeys(object, shapes[index])) return index;
   }
-  const keys = Object.keys(object);
-  const simple = keys.length <= MOST_KEYS && !keys.includes("__proto__") && hasKeys(object, keys);
+  // Assigning to an inherited name can run a setter, or throw if the prototype is frozen.
+  const simple = hasKeys(object, keys) && !keys.some((key) => key in Object.prototype);
   return simple ? shapes.push(keys) - 1 : undefined;
 }
