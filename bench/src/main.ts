@@ -32,7 +32,7 @@ function readCommandLine(): { wanted: string[]; json: string | undefined } {
     const unknown = wanted.find((name) => !all.some(({ it }) => matches(it.name, name)));
     if (unknown !== undefined) throw new Error(`There is no case named "${unknown}".`);
     const json = values.json && resolve(process.env.INIT_CWD ?? ".", values.json);
-    // Now, rather than after five minutes.
+    // Now, rather than once every case has run.
     if (json) accessSync(dirname(json), constants.W_OK);
     return { wanted, json };
   } catch (error) {
