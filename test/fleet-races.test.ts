@@ -18,6 +18,20 @@ function withLaggingWatches({ fleet, pause }: Fixture, lagMs: () => number): Fix
   return defineActor({ name: "lagging", init: (ctx, args) => fleet.init(lagging(ctx), args) });
 }
 
+/** The same fleet, but it hears late how each transaction ended, as it may on a thread. */
+function withLateReplies({ fleet, pause }: Fixture, lateMs: () => number): Fixture["fleet"] {
+  const late = (ctx: ActorContext) => {
+    const { store } = ctx;
+    const transact = (work) => {
+      const ms = lateMs();
+      return store.transact(work).finally(() => ms > 0 && pause(ms));
+    };
+    const get = (_, name) => (name === "transact" ? transact : store[name].bind(store));
+    return Object.defineProperty(ctx, "store", { value: new Proxy(store, { get }) });
+  };
+  return defineActor({ name: "late", init: (ctx, args) => fleet.init(late(ctx), args) });
+}
+
 const disturbances = {
   "scaling to zero": (pool: Pool) => pool.scale(0),
   "a recreate": (pool: Pool) => pool.update({ version: 2 }, { type: "recreate" }),
@@ -113,4 +127,58 @@ test("of 50 who join 2 seats during a scale-down, at most 2 get in, and they sta
   }
   // Both sides of the race were seen.
   expect(outcomes).toEqual(new Set([2, 0]));
+});
+
+describe("a server that has been destroyed stays out of the fleet's count", () => {
+  test("when the reply of a transaction that saw it comes after its deletion", async () => {
+    const fixture = await fakeFleet();
+    const { clock, destroyed, start } = fixture;
+    const delays: number[] = [];
+    const actor = withLateReplies(fixture, () => delays.shift() ?? 0);
+    const { pool } = await start(1, {}, actor);
+    const { id } = await pool.allocate({ requestId: "a" });
+
+    delays.push(500);
+    const again = pool.allocate({ requestId: "a" });
+    await clock.advance(1);
+    await pool.release(id);
+    await clock.advance(1_000);
+
+    expect(await again).toMatchObject({ id });
+    expect(destroyed).toEqual([id]);
+    expect(await pool.status()).toMatchObject({ ready: 1, allocated: 0, shutdown: 0 });
+  });
+
+  test("when it came and went while one of the fleet's watches was busy", async () => {
+    const fixture = await fakeFleet();
+    const { clock, store, fleet, pause, destroyed, start } = fixture;
+    const lags: number[] = [];
+    const actor = defineActor({
+      name: "busy",
+      init(ctx, args) {
+        const watch = ctx.watch.bind(ctx);
+        // The first watch only, and outside the actor's turns, so that the rest goes on.
+        const first = (source, handler) => {
+          Object.assign(ctx, { watch });
+          return store.watch(ctx, source, (changes, info) =>
+            pause(lags.shift() ?? 0).then(() => handler(changes, info)),
+          );
+        };
+        return fleet.init(Object.assign(ctx, { watch: first }), args);
+      },
+    }) as typeof fleet;
+    const { pool } = await start(1, {}, actor);
+
+    lags.push(1_000);
+    await pool.allocate({ requestId: "a" });
+    await clock.advance(1);
+    for (const size of [2, 1]) {
+      await pool.scale(size);
+      await clock.advance(100);
+    }
+    await clock.advance(2_000);
+
+    expect(destroyed).toHaveLength(1);
+    expect(await pool.servers()).toMatchObject([{ requestId: "a" }]);
+  });
 });

@@ -16,6 +16,8 @@ export function fleet(trial: Trial): Workload {
   const granted = new Map<string, string>();
   const releasing = new Set<string>();
   let requests = 0;
+  /** How each node, in its latest life, asks the fleet for its own list. */
+  const listers = new Map<string, () => Promise<Server[]>>();
 
   const driverOn = (clock: Clock): Driver<number> => ({
     async create({ id }) {
@@ -49,7 +51,7 @@ export function fleet(trial: Trial): Workload {
   }
 
   return {
-    async start({ system, scope }) {
+    async start({ name, system, scope }) {
       const [driver, backoff] = [driverOn(scope.clock), { minMs: 100, maxMs: 2_000 }];
       const pool = defineFleet({ name: "pool", driver, backoff, onError() {} });
       const { children } = await system.supervise({
@@ -58,6 +60,7 @@ export function fleet(trial: Trial): Workload {
         children: { pool: child(pool, { replicas: 5, template: 0 }) },
       });
       const { ask } = children.pool;
+      listers.set(name, () => ask.servers());
       const allocate = async (): Promise<void> => {
         const again = requests > 0 && dice.chance(0.25);
         const requestId = `request-${again ? dice.between(1, requests) : ++requests}`;
@@ -85,7 +88,13 @@ export function fleet(trial: Trial): Workload {
       const passing = servers.find(({ state }) => state !== "ready" && state !== "allocated");
       if (passing !== undefined) return `${passing.id} is ${passing.state}`;
       const orphan = [...existing].find((id) => !servers.some((server) => server.id === id));
-      return orphan && `${orphan} exists, and has no record`;
+      if (orphan !== undefined) return `${orphan} exists, and has no record`;
+      const leader = await trial.cluster().leader("fleet");
+      const listed = await leader.run(() => listers.get(leader.name)?.()).catch(trial.tolerate);
+      const stateOf = (list: Server[]): string =>
+        String(list.map(({ id, state }) => `${id} ${state}`).sort());
+      const [believed, stored] = [listed ? stateOf(listed) : "nothing", stateOf(servers)];
+      return believed === stored ? undefined : `the fleet lists ${believed}, and not ${stored}`;
     },
     async audit() {
       for (const [requestId, id] of granted) {

@@ -15,11 +15,15 @@ export interface ServerTransaction {
   readonly put: (server: ServerRecord, changes: Partial<ServerRecord>) => ServerRecord;
 }
 
+/** What one transaction has read and written, by id. */
+type Seen = Map<string, ServerRecord | undefined>;
+
 /** The one way in which a server's record is changed: by a transaction that has read it. */
 export class Books {
   readonly collections: FleetCollections;
   readonly #store: Records;
   readonly #roster: Roster;
+  readonly #underWay = new Set<Seen>();
 
   constructor(fleet: string, store: Records, roster: Roster) {
     this.collections = collectionsOf(fleet);
@@ -29,39 +33,27 @@ export class Books {
 
   /** Once it has committed, the roster knows what it read and wrote, however far the watch lags. */
   async transact<R>(work: (servers: ServerTransaction) => Promise<R>): Promise<R> {
-    const { servers, requests } = this.collections;
-    let seen = new Map<string, ServerRecord | undefined>();
-    const result = await this.#store.transact((tx) => {
-      seen = new Map();
-      const get: ServerTransaction["get"] = async (id) => {
-        const server = (await tx.get(servers, id))?.value;
-        seen.set(id, server);
-        return server;
-      };
-      return work({
-        tx,
-        get,
-        async heldBy(requestId) {
-          const id = (await tx.get(requests, requestId))?.value;
-          return id === undefined ? undefined : await get(id);
-        },
-        put(before, changes) {
-          const after = { ...before, ...changes, writes: before.writes + 1 };
-          tx.put(servers, after.id, after);
-          if (before.requestId !== after.requestId) {
-            if (before.requestId !== undefined) tx.delete(requests, before.requestId);
-            if (after.requestId !== undefined) tx.put(requests, after.requestId, after.id);
-          }
-          seen.set(after.id, after);
-          return after;
-        },
+    const seen: Seen = new Map();
+    this.#underWay.add(seen);
+    try {
+      const result = await this.#store.transact((tx) => {
+        seen.clear();
+        return work(serversIn(tx, this.collections, seen));
       });
-    });
-    for (const [id, server] of seen) {
-      if (server === undefined) this.#roster.forget(id);
-      else this.#roster.learn(server);
+      for (const [id, server] of seen) {
+        if (server === undefined) this.forget(id);
+        else this.#roster.learn(server);
+      }
+      return result;
+    } finally {
+      this.#underWay.delete(seen);
     }
-    return result;
+  }
+
+  /** Takes note that a record is gone. A reply that comes after this cannot bring it back. */
+  forget(id: string): void {
+    for (const seen of this.#underWay) seen.delete(id);
+    this.#roster.forget(id);
   }
 
   /** Changes one server as `decide` says, from its current record. True if it did. */
@@ -75,6 +67,36 @@ export class Books {
       return Boolean(server && changes && put(server, changes));
     });
   }
+}
+
+function serversIn(
+  tx: Transaction,
+  { servers, requests }: FleetCollections,
+  seen: Seen,
+): ServerTransaction {
+  const get: ServerTransaction["get"] = async (id) => {
+    const server = (await tx.get(servers, id))?.value;
+    seen.set(id, server);
+    return server;
+  };
+  return {
+    tx,
+    get,
+    async heldBy(requestId) {
+      const id = (await tx.get(requests, requestId))?.value;
+      return id === undefined ? undefined : await get(id);
+    },
+    put(before, changes) {
+      const after = { ...before, ...changes, writes: before.writes + 1 };
+      tx.put(servers, after.id, after);
+      if (before.requestId !== after.requestId) {
+        if (before.requestId !== undefined) tx.delete(requests, before.requestId);
+        if (after.requestId !== undefined) tx.put(requests, after.requestId, after.id);
+      }
+      seen.set(after.id, after);
+      return after;
+    },
+  };
 }
 
 /** The record of a server that has never been written. */

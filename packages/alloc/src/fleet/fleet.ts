@@ -79,7 +79,7 @@ async function startFleet<Template, Details>(
   // Snapshots are handled in the order of their watches, so the roster is whole before any chore.
   await ctx.watch(servers, (changes, { snapshot }) => {
     for (const { type, key, value } of changes) {
-      if (type === "delete") roster.forget(key);
+      if (type === "delete") books.forget(key);
       else roster.learn(value);
       if (value.state === "shutdown" || value.state === "unhealthy") keeper.interrupt(key);
     }

@@ -49,6 +49,8 @@ export class Keeper {
       return { againAfterMs: Math.min(await this.#expire(server), await this.#check(server)) };
     }
     this.#health.delete(id);
+    // The roster's own watch says nothing of a record that came and went while it was busy.
+    if (server === undefined) this.#books.forget(id);
     if (server && state === "starting") await this.#create(server);
     if (state === "unhealthy") {
       await this.#books.change(id, (now) => now.requestId === undefined && { state: "shutdown" });
