@@ -18,7 +18,8 @@ export interface Down {
 /**
  * An actor's scope, and its way to the rest of the system. Whatever is started through it ends with
  * the actor. `after`, `every`, `watch` and `monitor` run as turns; `task` runs beside them, as does
- * everything on a `child` scope. A failure in any of these crashes the actor.
+ * everything on a `child` scope. A failure in any of these crashes the actor. In an orderly stop,
+ * `stopping` aborts first, and `signal` once the turns and jobs have ended or run out of time.
  */
 export interface ActorContext extends Scope {
   /** Reads and writes. Under a leader, every commit is checked against the term. */

@@ -26,6 +26,7 @@ export type ArgsAnd<Args, Options> = undefined extends Args
 // Registered symbols, so that two copies of this package in one thread still agree.
 const ACTOR = Symbol.for("lk.actor");
 const REENTRANT = Symbol.for("lk.reentrant");
+const WRAPPED = Symbol.for("lk.reentrant.wrapped");
 
 /** Declares an actor. Nothing runs until it is spawned or supervised. */
 export function defineActor<Args = void, Methods = void>(
@@ -46,12 +47,30 @@ export function isActor(value: unknown): value is Actor {
 }
 
 /**
- * Marks a method as one that starts even while a turn is awaiting, and that holds up no other. So
- * the actor's state may change across each of its own awaits.
+ * Gives a method that starts even while a turn is awaiting, and that holds up no other. So the
+ * actor's state may change across each of its own awaits. Return the result from `init`.
  */
 export function reentrant<Method extends (...args: never[]) => unknown>(method: Method): Method {
   checkFunction("method", method);
-  return Object.assign(method, { [REENTRANT]: true });
+  const wrapper = function (this: unknown, ...args: never[]): unknown {
+    return Reflect.apply(method, this, args);
+  };
+  // A program may ignore the result and return the function itself, so that is marked too.
+  Object.assign(method, { [REENTRANT]: true });
+  return Object.assign(wrapper, method, { [WRAPPED]: method });
+}
+
+/** Takes the mark off each function whose wrapper is among the methods, where it belongs. */
+export function resolveReentrant(methods: unknown): void {
+  if (typeof methods !== "object" || methods === null) return;
+  for (const name of Object.keys(methods)) {
+    // By the descriptor, so that no getter runs.
+    const method: unknown = Object.getOwnPropertyDescriptor(methods, name)?.value;
+    const wrapped: unknown = typeof method === "function" && Reflect.get(method, WRAPPED);
+    if (typeof wrapped === "function" && !(WRAPPED in wrapped)) {
+      Reflect.deleteProperty(wrapped, REENTRANT);
+    }
+  }
 }
 
 /** Whether the value came from `reentrant`. */

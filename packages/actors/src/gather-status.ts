@@ -33,5 +33,6 @@ export async function gatherStatus(runtime: Runtime): Promise<SystemStatus> {
       .flatMap(({ actors }) => actors)
       .map((actor) => ({ ...actor, restarts: router.slot(actor.path)?.restarts ?? 0 })),
     gauges: hosts.flatMap(({ gauges }) => gauges),
+    ...runtime.failures.status,
   };
 }

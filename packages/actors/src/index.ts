@@ -8,6 +8,8 @@ export type { LeaderOptions } from "./leadership/campaign.js";
 export type { ShardPlace } from "./leadership/gate.js";
 export type {
   ActorStatus,
+  CrashReport,
+  FailureCounts,
   GaugeReading,
   SupervisorStatus,
   SystemStatus,

@@ -7,10 +7,13 @@ import { Caller, type Exchange } from "./calls/caller.js";
 import { pack, unpack } from "./calls/packing.js";
 import type { Actor } from "./definition.js";
 import { Events } from "./events.js";
+import { FailureLog } from "./failure-log.js";
 import { Host } from "./host/host.js";
-import type { Code, Hub, SpawnRequest, StoreHold, Surroundings } from "./host/placement.js";
+import type { Code, Hub, Run, SpawnRequest, StoreHold, Surroundings } from "./host/placement.js";
 import { Router } from "./router.js";
+import { QueueWorkers } from "./supervision/queue-workers.js";
 import { Spawned } from "./supervision/spawned.js";
+import { UnsettledWrites } from "./supervision/unsettled-writes.js";
 import type { ThreadLimits } from "./threads/host-worker.js";
 import { type Topic, TopicLogs } from "./topic.js";
 
@@ -34,27 +37,42 @@ export class Runtime implements Surroundings, Exchange {
   readonly caller: Caller;
   readonly host: Host;
   readonly router = new Router();
+  readonly failures: FailureLog;
+  readonly workers: QueueWorkers = new QueueWorkers(this);
+  readonly writes: UnsettledWrites = new UnsettledWrites(() =>
+    this.storeCore().commit({ reads: [], writes: [] }),
+  );
   /** Events that are packed, for the threads to read. */
   readonly outbound = new TopicLogs();
   readonly id: string;
   readonly #topics = new TopicLogs();
   readonly store: Store | undefined;
   /** The owner of each actor that another has spawned. */
-  readonly #parents = new Map<string, Spawned>();
+  readonly #parents = new Map<string, { readonly path: string; readonly children: Spawned }>();
   #ids = 0;
 
   readonly hub: Hub = {
     get: (collection, key) => this.storeCore().get(collection, key),
     list: (collection, prefix) => this.storeCore().list(collection, prefix),
-    commit: (proposal) => this.storeCore().commit(proposal),
+    commit: (proposal, path) => {
+      const commit = this.storeCore().commit(proposal);
+      // A child's write also holds up its parent's next life, which would spawn its successor.
+      for (let at: string | undefined = path; at !== undefined; at = this.#parents.get(at)?.path) {
+        if (proposal.writes.length > 0) this.writes.track(at, commit);
+      }
+      return commit;
+    },
+    settleWrites: (path) => this.writes.settle(path),
+    addWorker: async (path, id, worker) => this.workers.add(path, id, worker),
+    isLive: (claim) => this.workers.isLive(claim),
     spawn: (request) => this.#spawnChild(request),
     join: async (path) => {
       await this.#parents
         .get(path)
-        ?.join(path)
+        ?.children.join(path)
         .finally(() => this.#parents.delete(path));
     },
-    dismiss: async (path) => await this.#parents.get(path)?.dismiss(path),
+    dismiss: async (path) => await this.#parents.get(path)?.children.dismiss(path),
   };
 
   constructor(scope: Scope, { store, threads, threadLimits }: Settings) {
@@ -64,6 +82,7 @@ export class Runtime implements Surroundings, Exchange {
     this.threads = threads;
     this.threadLimits = threadLimits;
     this.store = store;
+    this.failures = new FailureLog(scope.clock);
     this.events = new Events(scope);
     this.caller = new Caller(scope.clock, this);
     this.host = new Host(scope, this.caller, this);
@@ -104,7 +123,12 @@ export class Runtime implements Surroundings, Exchange {
   }
 
   report(error: unknown): void {
+    this.failures.noteReport(error);
     detached(() => this.scope.fail(error));
+  }
+
+  latestRun(tree: string): Run | undefined {
+    return this.router.tree(tree)?.run;
   }
 
   /** Only a thread names an actor by its url alone, and such an actor gets a thread too. */
@@ -137,7 +161,7 @@ export class Runtime implements Surroundings, Exchange {
     const slot = this.router.slot(parent);
     if (slot?.run === undefined) throw actorStopped(parent)("never-started");
     slot.children ??= new Spawned(slot.run);
-    this.#parents.set(path, slot.children);
+    this.#parents.set(path, { path: parent, children: slot.children });
     const given = code.url === undefined ? args : unpack(args, this.caller);
     return await slot.children.spawn(path, code, given, options);
   }

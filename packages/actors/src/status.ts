@@ -1,4 +1,5 @@
 import type { StoreStatus } from "@lk/store";
+import type { ErrorSummary } from "@lk/watch";
 
 /** One replica's state at one moment. It is plain JSON. */
 export interface SystemStatus {
@@ -14,6 +15,31 @@ export interface SystemStatus {
   readonly actors: readonly ActorStatus[];
   /** What actors report through `ctx.gauge`, such as queues' depths and pools' use. */
   readonly gauges: readonly GaugeReading[];
+  readonly failures: FailureCounts;
+  /** The last 20 crashes on this replica, newest first. */
+  readonly recentCrashes: readonly CrashReport[];
+}
+
+/** What has failed on this replica since its system started. The counts never fall. */
+export interface FailureCounts {
+  /** Crashes of any actor, whether supervised, keyed or spawned, and in any term. */
+  readonly crashes: number;
+  /** How often a supervisor or a spawned actor has used up its restarts. */
+  readonly supervisors: number;
+  /** The jobs that have failed for good. */
+  readonly jobs: number;
+  /** The ticks of schedules that have failed for good. */
+  readonly ticks: number;
+}
+
+/** One crash of an actor. */
+export interface CrashReport {
+  readonly path: string;
+  readonly threadId: number;
+  readonly term: number | undefined;
+  /** The wall time in ms. */
+  readonly at: number;
+  readonly error: ErrorSummary;
 }
 
 /** A top-level supervisor. */

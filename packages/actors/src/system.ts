@@ -2,7 +2,14 @@ import { availableParallelism } from "node:os";
 import type { Store } from "@lk/store";
 import { coreOf } from "@lk/store/internal";
 import { LkError, Scope, type ScopeOptions } from "@lk/watch";
-import { checkCount, checkMs, checkOptions, detached, invalid } from "@lk/watch/internal";
+import {
+  checkCount,
+  checkMs,
+  checkOptions,
+  detached,
+  invalid,
+  setCloseTimeout,
+} from "@lk/watch/internal";
 import { pack } from "./calls/packing.js";
 import type { Ref } from "./calls/ref.js";
 import type { Actor, ArgsAnd } from "./definition.js";
@@ -31,6 +38,10 @@ import type { ThreadLimits } from "./threads/host-worker.js";
 import { Pool } from "./threads/pool.js";
 import { checkTopic, type Topic } from "./topic.js";
 
+const LEAST_CLOSE_TIMEOUT_MS = 12_000;
+/** A supervisor takes three stop timeouts at most, and the fourth is left for the store. */
+const STOP_TIMEOUTS_PER_CLOSE = 4;
+
 /**
  * A system's settings. `clock` and `random` default to the store's, and govern this thread only.
  * `onError` hears the failures that no listener did; left out, they are printed.
@@ -45,7 +56,10 @@ export interface SystemOptions
    * 0 runs every actor on this thread. Default: the number of cores, up to 4.
    */
   readonly threads?: number | undefined;
-  /** How long `close()` waits for everything to stop in good order. Default 12,000. */
+  /**
+   * How long `close()` waits for everything to stop in good order. Default: four times the longest
+   * `stopTimeoutMs` in the system, and at least 12,000.
+   */
   readonly closeTimeoutMs?: number;
 }
 
@@ -84,8 +98,9 @@ export interface System extends Listenable, AsyncDisposable {
    */
   resign(supervisor: string): Promise<void>;
   /**
-   * Closes the supervisors, newest first, then stops the spawned actors and ends the threads. What
-   * outstays `closeTimeoutMs` is cut off and reported. Never rejects, and is repeatable.
+   * Starts no more jobs, ticks or reconcile runs, anywhere. Then closes the supervisors, newest
+   * first, stops the spawned actors and ends the threads. What outstays `closeTimeoutMs` is cut off
+   * and reported. Never rejects, and is repeatable.
    */
   close(): Promise<void>;
 }
@@ -106,7 +121,8 @@ export async function startSystem(options: SystemOptions = {}): Promise<System> 
     "random",
     "onError",
   ]);
-  const { store, clock, random, onError, closeTimeoutMs = 12_000 } = options;
+  const { store, clock, random, onError, closeTimeoutMs } = options;
+  if (closeTimeoutMs !== undefined) checkMs("closeTimeoutMs", closeTimeoutMs);
   const inherited = store === undefined ? undefined : coreOf(store).scope;
   const threads = checkCount("threads", options.threads ?? Math.min(availableParallelism(), 4), 0);
   const threadLimits = {
@@ -116,19 +132,21 @@ export async function startSystem(options: SystemOptions = {}): Promise<System> 
   const scope = new Scope("system", {
     clock: clock ?? inherited?.clock,
     random: random ?? inherited?.random,
-    closeTimeoutMs,
+    closeTimeoutMs: closeTimeoutMs ?? LEAST_CLOSE_TIMEOUT_MS,
     ...(onError && { onError }),
   });
-  return new RunningSystem(new Runtime(scope, { store, threads, threadLimits }));
+  return new RunningSystem(new Runtime(scope, { store, threads, threadLimits }), closeTimeoutMs);
 }
 
 class RunningSystem extends Emitter implements System {
   readonly #runtime: Runtime;
   readonly #spawned: Spawned;
+  readonly #closeTimeoutMs: number | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, closeTimeoutMs: number | undefined) {
     super(runtime.events);
+    this.#closeTimeoutMs = closeTimeoutMs;
     this.#runtime = runtime;
     const run = new Tree(new Pool(runtime, ""), runtime.events, DEFAULT_STOP_TIMEOUT_MS).begin();
     this.#spawned = new Spawned(run);
@@ -188,7 +206,10 @@ class RunningSystem extends Emitter implements System {
 
   async #close(): Promise<void> {
     const { scope, trees, router, host, caller } = this.#runtime;
-    await trees.close().catch((error: unknown) => scope.fail(error));
+    trees[setCloseTimeout](this.#closeTimeoutMs ?? defaultCloseTimeoutMs(router.trees));
+    const closing = trees.close();
+    for (const { run } of router.trees) run?.beginStop();
+    await closing.catch((error: unknown) => scope.fail(error));
     await Promise.all(router.trees.map((tree) => tree.close()));
     host.abandon();
     caller.close();
@@ -198,4 +219,9 @@ class RunningSystem extends Emitter implements System {
     if (!this.#runtime.trees.closed) return this.#runtime;
     throw new LkError("LK_SYSTEM_CLOSED", "The system is closed. Start a new one.");
   }
+}
+
+function defaultCloseTimeoutMs(trees: readonly Tree[]): number {
+  const needed = trees.map(({ longestStopMs }) => longestStopMs * STOP_TIMEOUTS_PER_CLOSE);
+  return Math.max(LEAST_CLOSE_TIMEOUT_MS, ...needed.filter(Number.isFinite));
 }

@@ -1,10 +1,7 @@
 import type { ChangeHandler, Records, ValueOf, Watchable } from "@lk/store";
+import { type WorkHost, workHost } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { checkCount, invalid, Scheduler } from "@lk/watch/internal";
-import type { Broker } from "./broker/broker.js";
-import type { Delivery } from "./broker/delivery.js";
-
-const MAX_CONCURRENCY = 10_000;
+import { identityOf } from "@lk/watch/internal";
 
 /** The part of an actor's `ctx` that this package uses. */
 export interface WorkContext extends Scope {
@@ -24,30 +21,14 @@ export function requireLeader(ctx: WorkContext, what: string): void {
   throw new LkError("LK_LEADER_REQUIRED", message);
 }
 
-/**
- * Handles a queue's jobs, so many at a time, beside the actor's turns and until the scope closes.
- */
-export function consume<Payload>(
-  scope: Scope,
-  broker: Broker<Payload>,
-  queue: string,
-  concurrency: number,
-  handle: (delivery: Delivery<Payload>) => Promise<void>,
-): void {
-  if (checkCount("concurrency", concurrency) > MAX_CONCURRENCY) {
-    throw invalid("concurrency", `at most ${MAX_CONCURRENCY}`, concurrency);
-  }
-  const queues = [queue];
-  const scheduler = Scheduler.of(scope.clock);
-  const loop = async (): Promise<void> => {
-    for (;;) {
-      const delivery = await broker.dequeue(queues);
-      // Handlers that never wait for I/O would otherwise keep timers, and so renewals, from
-      // running.
-      await new Promise((step) => scheduler.schedule({ step }));
-      if (scope.closed) return;
-      if (delivery !== undefined) await handle(delivery);
-    }
+/** The actor behind the context. A context that a program has put together never drains. */
+export function hostOf(ctx: WorkContext): WorkHost {
+  if (workHost in ctx) return ctx[workHost] as WorkHost;
+  return {
+    isStopping: () => ctx.stopping.aborted,
+    holdStop: () => () => {},
+    crash: () => undefined,
+    addWorker: () => identityOf(ctx.clock).uuid(),
+    isLive: async () => false,
   };
-  for (let worker = 0; worker < concurrency; worker++) scope.task(loop);
 }

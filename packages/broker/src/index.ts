@@ -4,10 +4,10 @@ export type { Admission, Job, JobState, Stats } from "./broker/job.js";
 export type { BrokerOptions, QueueSettings } from "./broker/settings.js";
 export type { DequeueOptions } from "./broker/spell.js";
 export type { WorkContext } from "./context.js";
-export type { JobHandler, RunningJob } from "./queue/attempt.js";
 export type { Enqueued, JobOptions } from "./queue/enqueue.js";
 export { defineQueue, type Queue, type QueueOptions } from "./queue/queue.js";
 export type { FailedJob, JobError } from "./queue/records.js";
+export type { JobHandler, RunningJob } from "./queue/running-job.js";
 export type { WorkOptions } from "./queue/worker.js";
 export {
   type ReconcileLoop,

@@ -1,4 +1,5 @@
 import type { Change, ValueOf, Watchable } from "@lk/store";
+import { namesOf, recordId } from "@lk/store/internal";
 import { type Backoff, LkError, type Scope } from "@lk/watch";
 import {
   backoffMs,
@@ -10,9 +11,13 @@ import {
 } from "@lk/watch/internal";
 import { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
-import { consume, type WorkContext } from "./context.js";
+import { consume, isDueToStop } from "./consume.js";
+import { hostOf, type WorkContext } from "./context.js";
+import { FREE_RUNS, type Run, SelfTriggers } from "./self-triggers.js";
 
 const QUEUE = "keys";
+/** Keys that spin tend to do so together, so a loop reports one of them in this time. */
+const REPORT_SPIN_EVERY_MS = 60_000;
 
 /** What a run may ask for. */
 export interface ReconcileResult {
@@ -21,11 +26,12 @@ export interface ReconcileResult {
 }
 
 /**
- * Brings one key to where it should be, from the current state. The signal aborts with the actor.
+ * Brings one key to where it should be, from the current state. `stopping` aborts when an orderly
+ * stop begins, and `signal` when the run has had `stopTimeoutMs` since, or the actor has ended.
  */
 export type Reconciler = (
   key: string,
-  run: { readonly signal: AbortSignal; readonly failures: number },
+  run: { readonly signal: AbortSignal; readonly stopping: AbortSignal; readonly failures: number },
 ) => ReconcileResult | void | Promise<ReconcileResult | void>;
 
 /** The settings of a reconcile loop. */
@@ -56,7 +62,8 @@ export interface ReconcileLoop {
  * Runs `reconciler` for every key of the collections, and again for each that changes or is
  * deleted. A key has one run at a time, and however many changes come during it, one more follows.
  * Runs go on beside the actor's turns, from the end of its init. One that throws is retried with
- * backoff. Resolves once the watch is registered.
+ * backoff, and a key that keeps triggering only itself is slowed. An orderly stop starts no run, and
+ * waits for those in progress. Resolves once the watch is registered.
  */
 export async function reconcile<C extends Watchable>(
   ctx: WorkContext,
@@ -65,7 +72,7 @@ export async function reconcile<C extends Watchable>(
   options: ReconcileOptions<ValueOf<C>> = {},
 ): Promise<ReconcileLoop> {
   checkOptions("reconcile", options, ["concurrency", "backoff", "resyncMs", "keyOf", "onError"]);
-  const loop = new Loop(ctx, reconciler, options as ReconcileOptions);
+  const loop = new Loop(ctx, namesOf(collections), reconciler, options as ReconcileOptions);
   await ctx.watch(collections, (changes) => loop.absorb(changes));
   return { trigger: (key) => (ctx.owns(key) ? loop.trigger(key) : undefined) };
 }
@@ -85,8 +92,15 @@ class Loop {
   readonly #failures = new Map<string, number>();
   /** The keys whose runs have just failed, and whose own writes the watch may have yet to show. */
   readonly #settling = new Set<string>();
+  readonly #selfTriggers: SelfTriggers;
+  #spinReportedAt = -Infinity;
 
-  constructor(actor: WorkContext, reconciler: Reconciler, options: ReconcileOptions) {
+  constructor(
+    actor: WorkContext,
+    collections: readonly string[],
+    reconciler: Reconciler,
+    options: ReconcileOptions,
+  ) {
     checkFunction("The reconciler", reconciler);
     const resyncMs = checkMs("resyncMs", options.resyncMs ?? 600_000, 1);
     const scope = actor.child("reconcile");
@@ -95,35 +109,41 @@ class Loop {
     this.#reconciler = reconciler;
     this.#options = options;
     this.#backoff = checkBackoff(options.backoff, { minMs: 100, maxMs: 60_000 });
+    this.#selfTriggers = new SelfTriggers(collections);
     this.#broker.enable(scope);
-    consume(scope, this.#broker, QUEUE, options.concurrency ?? 16, (next) => this.#run(next));
+    const source = { broker: this.#broker, queue: QUEUE, concurrency: options.concurrency ?? 16 };
+    consume(scope, hostOf(actor), source, (next) => this.#run(next));
     if (resyncMs < Infinity) scope.every(resyncMs, () => this.#resync());
   }
 
   absorb(changes: readonly Change[]): void {
     const { keyOf } = this.#options;
     for (const change of changes) {
-      const record = `${change.collection}/${change.key}`;
+      const record = recordId(change.collection, change.key);
+      const writer = this.#selfTriggers.takeWriter(record);
       const before = this.#keys.get(record);
       const concerned = keyOf === undefined ? change.key : keyOf(change);
       const key = concerned !== undefined && this.#actor.owns(concerned) ? concerned : undefined;
       if (key === undefined || change.type === "delete") this.#keys.delete(record);
       else this.#keys.set(record, key);
       // A record that has changed owners concerns both.
-      if (before !== undefined && before !== key) this.#noteChange(before);
-      if (key !== undefined) this.#noteChange(key);
+      if (before !== undefined && before !== key) this.#noteChange(before, writer);
+      if (key !== undefined) this.#noteChange(key, writer);
     }
   }
 
-  trigger(key: string): void {
+  trigger(key: string, cause: Run | undefined = this.#selfTriggers.current): void {
+    if (this.#scope.closed) return;
+    this.#selfTriggers.noteTrigger(key, cause);
     const state = this.#broker.stateOf(key);
     if (state === "unacked") this.#changed.add(key);
     if (state === "waiting") this.#broker.cancel(key);
-    this.#broker.enqueue({ id: key, queue: QUEUE });
+    this.#broker.enqueue({ id: key, queue: QUEUE, delayMs: this.#selfTriggers.pauseMs(key) });
   }
 
-  #noteChange(key: string): void {
-    if (!this.#settling.has(key) || this.#broker.stateOf(key) !== "waiting") this.trigger(key);
+  #noteChange(key: string, writer: Run | undefined): void {
+    if (this.#settling.has(key) && this.#broker.stateOf(key) === "waiting") return;
+    this.trigger(key, writer);
   }
 
   /** An actor's timer is a turn, which comes after the batch that its watch has waiting. */
@@ -146,13 +166,21 @@ class Loop {
     // What changed between the delivery and now is about to be read anyway.
     this.#changed.delete(key);
     try {
-      const result = await this.#reconciler(key, { signal: this.#scope.signal, failures });
+      const { signal, stopping } = this.#scope;
+      const result = await this.#selfTriggers.run(key, ({ streak }) => {
+        if (streak > FREE_RUNS) this.#reportSpin(key);
+        return this.#reconciler(key, { signal, stopping, failures });
+      });
+      if (this.#scope.closed) return;
       const againAfterMs = checkMs("againAfterMs", result?.againAfterMs ?? Infinity);
-      delayMs = this.#changed.has(key) ? 0 : againAfterMs;
+      // A run that asks to be repeated at once is making progress, and is never slowed.
+      if (againAfterMs === 0) this.#selfTriggers.noteTrigger(key, undefined);
+      const changedMs = this.#changed.has(key) ? this.#selfTriggers.pauseMs(key) : Infinity;
+      delayMs = Math.min(changedMs, againAfterMs);
       this.#failures.delete(key);
       this.#settling.delete(key);
     } catch (error) {
-      if (this.#scope.closed) return;
+      if (this.#scope.closed || (this.#scope.stopping.aborted && isDueToStop(error))) return;
       // Even if it has changed, for a run that writes to its own key and then throws would spin.
       delayMs = backoffMs(this.#backoff, failures + 1, this.#scope.random);
       this.#failures.set(key, failures + 1);
@@ -162,6 +190,17 @@ class Loop {
     this.#changed.delete(key);
     if (delayMs < Infinity) delivery.requeue({ id: key, queue: QUEUE, delayMs });
     delivery.ack();
+  }
+
+  #reportSpin(key: string): void {
+    const now = this.#scope.clock.monotonic();
+    if (now < this.#spinReportedAt + REPORT_SPIN_EVERY_MS) return;
+    this.#spinReportedAt = now;
+    const message =
+      `${this.#scope.path} has run ${JSON.stringify(key)} over ${FREE_RUNS} times in a row because ` +
+      "of its own writes or triggers, and is slowing it down. Write only what differs, or return " +
+      "{ againAfterMs: 0 } from a run that makes progress.";
+    this.#actor.report(new LkError("LK_RECONCILE_SPINNING", message));
   }
 
   #report(cause: unknown, key: string, earlierFailures: number): void {

@@ -3,6 +3,7 @@ import { LEASES, type Proposal, type Read, type Write } from "./backends/backend
 import { type Collection, type Entry, nameOf, recordId } from "./collection.js";
 import { checkKey, decodeValue, encodeValue, MAX_BYTES, tooLarge } from "./encoding.js";
 import { conform } from "./schema.js";
+import { writeObservers } from "./write-observer.js";
 
 const MAX_WRITES = 100;
 const MAX_READS = 1_000;
@@ -73,7 +74,9 @@ export class Attempt implements Transaction {
   /** Ends the attempt, and gives what the backend has to check and apply. */
   finish(): Proposal {
     this.#finished = true;
-    return { reads: this.#reads.slice(), writes: [...this.#writes.values()] };
+    const writes = [...this.#writes.values()];
+    writeObservers.getStore()?.observe(writes);
+    return { reads: this.#reads.slice(), writes };
   }
 
   async #read(collection: string, key: string): Promise<Entry<unknown> | undefined> {

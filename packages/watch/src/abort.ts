@@ -13,3 +13,16 @@ export function onAbort(signal: AbortSignal, listener: () => void): () => void {
   shared.add(listener);
   return () => shared.delete(listener);
 }
+
+/** Resolves when `work` has settled or the signal has aborted. It never rejects. */
+export function untilAborted(work: PromiseLike<unknown>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      unlisten();
+      resolve();
+    };
+    const unlisten = onAbort(signal, done);
+    work.then(done, done);
+    if (signal.aborted) done();
+  });
+}

@@ -1,5 +1,5 @@
 import { type Deferred, deferred } from "./promises.js";
-import type { Owned } from "./resources.js";
+import { endsFirst, type Owned } from "./resources.js";
 import type { Scope } from "./scope.js";
 import type { Feed, FeedReader } from "./watcher.js";
 
@@ -13,9 +13,8 @@ export class BatchIterator<Batch> implements AsyncIterableIterator<Batch>, FeedR
 
   constructor(scope: Scope, subscribe: (reader: FeedReader) => Feed<Batch>) {
     this.#scope = scope;
-    this.#owned = scope.defer(this.#cancel, "watch");
-    // Also by the signal: a newer task that is reading would hold up this older cleanup.
-    scope.signal.addEventListener("abort", this.#cancel);
+    const cleanup = { [endsFirst]: true, [Symbol.dispose]: () => this.end() };
+    this.#owned = scope.defer(cleanup, "watch");
     this.#feed = subscribe(this);
   }
 
@@ -52,9 +51,6 @@ export class BatchIterator<Batch> implements AsyncIterableIterator<Batch>, FeedR
     this.#feed?.close();
     this.#feed = undefined;
     this.#owned.forget();
-    this.#scope.signal.removeEventListener("abort", this.#cancel);
     this.wake();
   }
-
-  readonly #cancel = (): void => this.end();
 }

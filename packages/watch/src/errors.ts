@@ -1,3 +1,6 @@
+import { types } from "node:util";
+import type { LkErrorCode } from "./error-codes.js";
+
 /** What a failed call did: nothing at all, or possibly anything up to its whole job. */
 export type Outcome = "never-started" | "may-have-run";
 
@@ -23,6 +26,18 @@ export class LkError extends Error {
     if (options.outcome !== undefined) this.outcome = options.outcome;
     if (options.errors !== undefined) this.errors = options.errors;
   }
+}
+
+/**
+ * Whether the value is one of lk's errors and, if `code` is given, has that code. Unlike
+ * `instanceof`, it also recognises an error from another copy of lk.
+ */
+export function isLkError<Code extends LkErrorCode = LkErrorCode>(
+  error: unknown,
+  code?: Code,
+): error is LkError & { readonly code: Code } {
+  if (!types.isNativeError(error) || error.name !== "LkError") return false;
+  return code === undefined || hasCode(error, code);
 }
 
 /** Whether a thrown value carries the given code. */

@@ -1,6 +1,8 @@
 export type { Backoff } from "./backoff.js";
 export { type Clock, systemClock } from "./clock.js";
-export { LkError, type LkErrorOptions, type Outcome } from "./errors.js";
+export type { LkErrorCode } from "./error-codes.js";
+export type { ErrorSummary } from "./error-summary.js";
+export { isLkError, LkError, type LkErrorOptions, type Outcome } from "./errors.js";
 export { Fanout, type FanoutOptions, type FanoutWatchOptions } from "./fanout.js";
 export type { Cleanup, Owned } from "./resources.js";
 export { type CensusEntry, Scope, type ScopeOptions } from "./scope.js";

@@ -10,6 +10,7 @@ export {
 } from "./arguments.js";
 export { backoffMs, checkBackoff } from "./backoff.js";
 export { hasCode, messageOf } from "./errors.js";
+export { summarizeError } from "./error-summary.js";
 export { Fifo } from "./fifo.js";
 export { deepFreeze } from "./freeze.js";
 export { assumeIdentity, identityOf } from "./identity.js";
@@ -17,8 +18,8 @@ export { Patience } from "./patience.js";
 export { type Deferred, deferred, endsWithin, isThenable } from "./promises.js";
 export { abandoned, type Resource, resourceMade } from "./resources.js";
 export { detached, type Runnable, Scheduler } from "./scheduler.js";
-export { enter, giveUp } from "./scope.js";
+export { beginStop, enter, giveUp, seal, setCloseTimeout } from "./scope.js";
 export { SharedLog } from "./shared-log.js";
 export { type Feed, type FeedReader, Watcher } from "./watcher.js";
-export { onAbort } from "./abort.js";
+export { onAbort, untilAborted } from "./abort.js";
 export { partOf } from "./partition.js";

@@ -15,6 +15,12 @@ export interface Owned {
 /** Hears `{ scope, resource }` for each that a scope takes on, which is how leaks are traced. */
 export const resourceMade: Channel = channel("lk:resource");
 
+/**
+ * Marks a resource that others may be waiting for, such as a watch. It ends as soon as closing
+ * begins, because a newer task that waits for it would otherwise keep its turn from coming.
+ */
+export const endsFirst: unique symbol = Symbol("endsFirst");
+
 /** A link in a scope's list, which is what makes adding and forgetting O(1). */
 export class Resource implements Owned {
   readonly kind: string;
@@ -51,6 +57,14 @@ export class ResourceList {
 
   *[Symbol.iterator](): Iterator<Resource> {
     for (let next = this.newest; next !== undefined; next = next.older) yield next;
+  }
+
+  /** Disposes the resources that are marked with {@link endsFirst}, newest first. */
+  endWaits(): void {
+    // The list is copied, because each one unlinks itself as it ends.
+    for (const { cleanup } of Array.from(this)) {
+      if (endsFirst in cleanup) (cleanup as Disposable)[Symbol.dispose]();
+    }
   }
 
   /**

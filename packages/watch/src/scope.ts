@@ -34,6 +34,15 @@ export const enter: unique symbol = Symbol("enter");
 /** The key of the method that ends a scope's waiting for its cleanups. */
 export const giveUp: unique symbol = Symbol("giveUp");
 
+/** The key of the method that changes `closeTimeoutMs`, before closing has begun. */
+export const setCloseTimeout: unique symbol = Symbol("setCloseTimeout");
+
+/** The key of the method that tells a scope that an orderly stop has begun. */
+export const beginStop: unique symbol = Symbol("beginStop");
+
+/** The key of the method that takes the first step of closing, and leaves the cleanups for later. */
+export const seal: unique symbol = Symbol("seal");
+
 /** The owner of watches, timers, tasks, cleanups and other scopes, all of which end with it. */
 export class Scope implements AsyncDisposable {
   readonly name: string;
@@ -45,10 +54,11 @@ export class Scope implements AsyncDisposable {
   readonly #resources = new ResourceList();
   #closeTimeoutMs: number;
   #patience: Patience | undefined;
-  #sealed = false;
+  #state: "open" | "stopping" | "sealed" = "open";
   #closing: Promise<void> | undefined;
   // Made on demand: a controller weighs more than all the rest of a scope.
   #controller: AbortController | undefined;
+  #stopController: AbortController | undefined;
 
   /** @throws `LK_SCOPE_CLOSED` if the parent is closed. */
   constructor(name: string, options: ScopeOptions = {}) {
@@ -61,6 +71,7 @@ export class Scope implements AsyncDisposable {
     this.#onError = options.onError;
     this.#parent = parent;
     this.#inParent = parent?.defer(this, "scope");
+    if (parent !== undefined) this.#state = parent.#state;
   }
 
   /** The names from the outermost scope down to this one, joined by "/". */
@@ -70,17 +81,28 @@ export class Scope implements AsyncDisposable {
 
   /** True from the moment that this scope, or one above it, begins to close. */
   get closed(): boolean {
-    return this.#sealed || this.#parent?.closed === true;
+    return this.#state === "sealed" || this.#parent?.closed === true;
   }
 
   /** Aborts as soon as closing begins, before any cleanup. Its reason is `LK_SCOPE_CLOSED`. */
   get signal(): AbortSignal {
     if (this.#controller === undefined) {
-      this.#controller = new AbortController();
-      setMaxListeners(0, this.#controller.signal);
-      if (this.#sealed) this.#abort();
+      this.#controller = newController();
+      if (this.#state === "sealed") this.#abort();
     }
     return this.#controller.signal;
+  }
+
+  /**
+   * Aborts with `LK_STOPPING` when the actor that owns this scope begins an orderly stop, or else
+   * together with `signal`. It means "finish soon": the scope is still open until `signal` aborts.
+   */
+  get stopping(): AbortSignal {
+    if (this.#stopController === undefined) {
+      this.#stopController = newController();
+      if (this.#state !== "open") this.#abort();
+    }
+    return this.#stopController.signal;
   }
 
   /** Makes a scope that ends with this one, or sooner. @throws `LK_SCOPE_CLOSED` */
@@ -96,7 +118,7 @@ export class Scope implements AsyncDisposable {
     if (!isCleanup(cleanup)) throw invalid("cleanup", "a function or a disposable", cleanup);
     // Not `closed`, which a term's end turns true at any instant, even between opening something
     // and handing it over. The closing that follows will end it.
-    if (this.#sealed) throw this.#refusal(kind);
+    if (this.#state === "sealed") throw this.#refusal(kind);
     const resource = new Resource(this.#resources, kind, cleanup);
     if (resourceMade.hasSubscribers) resourceMade.publish({ scope: this, resource });
     return resource;
@@ -188,7 +210,7 @@ export class Scope implements AsyncDisposable {
     // Assigned first, because abort listeners and cleanups may call close() again.
     const closing = deferred();
     this.#closing = closing.promise;
-    this.#seal();
+    this[seal]();
     this.#patience = new Patience(this.clock, this.#closeTimeoutMs);
     this.#resources
       .end(this.path, this.#patience, this.#closeTimeoutMs)
@@ -213,17 +235,32 @@ export class Scope implements AsyncDisposable {
     for (const child of this.#children()) child[giveUp]();
   }
 
+  /** For lk's own packages. */
+  [setCloseTimeout](ms: number): void {
+    this.#closeTimeoutMs = ms;
+  }
+
+  /** For lk's own packages. Aborts `stopping` here and below. Repeatable. */
+  [beginStop](): void {
+    if (this.#state !== "open") return;
+    this.#state = "stopping";
+    for (const child of this.#children()) child[beginStop]();
+    this.#abort();
+  }
+
+  /** For lk's own packages. Ends the watches and waits and aborts the signals, here and below. */
+  [seal](): void {
+    if (this.#state === "sealed") return;
+    this.#state = "sealed";
+    for (const child of this.#children()) child[seal]();
+    this.#abort();
+    this.#resources.endWaits();
+  }
+
   #refusal(kind: string): LkError {
     const remedy = "Check `closed` after an await.";
     const message = `"${this.path}" is closed and takes no new ${kind}. ${remedy}`;
     return new LkError("LK_SCOPE_CLOSED", message);
-  }
-
-  #seal(): void {
-    if (this.#sealed) return;
-    this.#sealed = true;
-    for (const child of this.#children()) child.#seal();
-    this.#abort();
   }
 
   #children(): Scope[] {
@@ -234,9 +271,22 @@ export class Scope implements AsyncDisposable {
     return children;
   }
 
+  /** Brings the signals that exist into line with the state, which is no longer "open". */
   #abort(): void {
-    this.#controller?.abort(new LkError("LK_SCOPE_CLOSED", `"${this.path}" was closed.`));
+    if (this.#controller === undefined && this.#stopController === undefined) return;
+    const sealed = this.#state === "sealed";
+    const reason = sealed
+      ? new LkError("LK_SCOPE_CLOSED", `"${this.path}" was closed.`)
+      : new LkError("LK_STOPPING", `"${this.path}" is stopping. Finish, or throw this error.`);
+    this.#stopController?.abort(reason);
+    if (sealed) this.#controller?.abort(reason);
   }
+}
+
+function newController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
 }
 
 function isCleanup(value: unknown): boolean {

@@ -1,6 +1,6 @@
 import { onAbort } from "./abort.js";
 import { checkMs } from "./arguments.js";
-import type { Owned } from "./resources.js";
+import { endsFirst, type Owned } from "./resources.js";
 import type { Scope } from "./scope.js";
 
 /** A name seldom has a second waiter, and a set weighs more than all the rest of a wait. */
@@ -142,6 +142,11 @@ export class WatchSet implements Disposable {
 
   [Symbol.dispose](): void {
     this.cancel();
+  }
+
+  /** @internal */
+  get [endsFirst](): true {
+    return true;
   }
 
   /** @internal */

@@ -1,5 +1,5 @@
 import { type Deferred, deferred, isThenable } from "./promises.js";
-import type { Owned } from "./resources.js";
+import { endsFirst, type Owned } from "./resources.js";
 import { type Runnable, Scheduler } from "./scheduler.js";
 import { enter, type Scope } from "./scope.js";
 
@@ -72,6 +72,10 @@ export class Watcher<Batch> implements Watch, FeedReader, Runnable, Disposable {
 
   get lag(): number {
     return this.#feed?.lag() ?? 0;
+  }
+
+  get [endsFirst](): true {
+    return true;
   }
 
   cancel(): void {

@@ -1,4 +1,5 @@
 import { isThenable, Watcher } from "@lk/watch/internal";
+import { activities } from "../calls/activity.js";
 import type { Cell } from "./cell.js";
 import { WatchTurn } from "./turn.js";
 
@@ -16,6 +17,12 @@ export class ActorWatcher<Batch> extends Watcher<Batch> {
     super(cell.ctx, handler);
     this.#cell = cell;
     this.#awaitsSnapshot = hasSnapshot;
+  }
+
+  override get done(): Promise<void> {
+    const activity = activities.getStore();
+    if (activity?.scope === this.#cell.ctx) this.#cell.drain.awaitsEndOf(activity, this);
+    return super.done;
   }
 
   override wake(): void {

@@ -1,12 +1,14 @@
 import { LkError, Scope } from "@lk/watch";
 import {
   abandoned,
+  beginStop,
   detached,
   giveUp,
   isThenable,
   messageOf,
   Patience,
   type Runnable,
+  untilAborted,
 } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import {
@@ -20,14 +22,18 @@ import {
 } from "../calls/call.js";
 import { unpack } from "../calls/packing.js";
 import { toWire } from "../calls/wire-error.js";
-import { isReentrant } from "../definition.js";
+import { isReentrant, resolveReentrant } from "../definition.js";
 import { CallTurn } from "./call-turn.js";
 import { Context } from "./context.js";
+import { Drain } from "./drain.js";
 import type { Host, RunScope } from "./host.js";
 import { Mailbox } from "./mailbox.js";
 import { Mourners } from "./mourners.js";
 import type { Launch, LifeListener, Run } from "./placement.js";
 import { type Turn, WorkTurn } from "./turn.js";
+
+/** How long a life waits before it asks again whether the last one's writes have settled. */
+const SETTLE_RETRY_MS = 1_000;
 
 /**
  * - starting: in init.
@@ -42,6 +48,7 @@ interface Ending {
   /** The calls that end when the actor does: stops and monitors. */
   mourners?: Mourners;
   stopWhenStarted?: boolean;
+  drain?: Drain;
   failure?: { readonly cause: unknown; readonly crashed: boolean };
   closing?: Promise<void>;
   patience?: Patience;
@@ -89,6 +96,15 @@ export class Cell implements Runnable {
     return this.#phase === "exited";
   }
 
+  /** What has crashed it, if anything has. */
+  get failure(): { readonly cause: unknown } | undefined {
+    return this.#ending?.failure;
+  }
+
+  get drain(): Drain {
+    return (this.#end.drain ??= new Drain(this.ctx, this.launch.stopTimeoutMs, () => this.wake()));
+  }
+
   method(name: string): ((...args: unknown[]) => unknown) | undefined {
     let method: unknown;
     try {
@@ -122,7 +138,7 @@ export class Cell implements Runnable {
     this.host.scheduler.schedule(this);
   }
 
-  /** Stops after the calls that it already has, as far as time allows. */
+  /** Stops after the calls and the jobs that it already has, as far as time allows. */
   finish(): void {
     if (this.#phase === "starting") this.#end.stopWhenStarted = true;
     if (this.#phase !== "running" && this.#phase !== "warming") return;
@@ -130,6 +146,7 @@ export class Cell implements Runnable {
     this.#listener.stopping();
     this.#disarm = this.ctx.clock.setTimer(this.launch.stopTimeoutMs, () => void this.close());
     this.wake();
+    this.ctx[beginStop]();
   }
 
   /** Stops after the turns in progress. An init is not waited for: it has served nobody. */
@@ -153,6 +170,7 @@ export class Cell implements Runnable {
     if (this.accepting) this.#listener.stopping();
     this.#phase = "closing";
     this.#disarm?.();
+    this.#ending?.drain?.close();
     this.#refuseQueued();
     return (this.#end.closing = detached(() => this.#exit()));
   }
@@ -172,6 +190,9 @@ export class Cell implements Runnable {
     const { address, code, args, startTimeoutMs } = this.launch;
     const { caller, surroundings } = this.host;
     const start = async (): Promise<void> => {
+      if (this.launch.awaitsWrites) await this.#settleEarlierWrites();
+      if (this.ctx.closed) return;
+      this.#disarm = this.ctx.clock.setTimer(startTimeoutMs, timedOut);
       const loading = surroundings.load(code);
       const actor = isThenable(loading) ? await loading : loading;
       if (this.ctx.closed) return;
@@ -180,19 +201,31 @@ export class Cell implements Runnable {
       await this.ctx.watchesRegistered();
       if (!this.ctx.closed) this.#started(methods);
     };
-    this.#disarm = this.ctx.clock.setTimer(startTimeoutMs, () => {
+    const timedOut = (): void => {
       const message =
         `init() of "${address.path}" took over ${startTimeoutMs} ms. ` +
         "Move slow work to ctx.task, or raise `startTimeoutMs`.";
       this.crash(new LkError("LK_START_TIMEOUT", message));
-    });
+    };
     return start().catch((error: unknown) => this.crash(error));
+  }
+
+  /** Takes as long as the store does, unless the actor is stopped first. */
+  async #settleEarlierWrites(): Promise<void> {
+    const { ctx, host } = this;
+    for (;;) {
+      const settled = host.surroundings.hub.settleWrites(ctx.path);
+      await untilAborted(settled, ctx.signal);
+      if (ctx.closed || (await settled)) return;
+      await ctx.sleep(SETTLE_RETRY_MS);
+    }
   }
 
   #started(methods: unknown): void {
     this.#disarm?.();
     this.#disarm = undefined;
     this.methods = methods;
+    resolveReentrant(methods);
     this.#phase = "warming";
     for (const turn of this.mailbox.queuedCalls()) {
       if (isReentrant(this.method(turn.call.method))) this.mailbox.makeReentrant(turn);
@@ -215,7 +248,7 @@ export class Cell implements Runnable {
     const resting = warm && (draining || this.#phase === "stopping") && mailbox.calls === 0;
     const turn = resting || (busy && !warm) ? undefined : mailbox.next(busy);
     if (turn === undefined) {
-      if (this.#phase === "stopping" && !this.#awaiting?.size) void this.close();
+      if (this.#phase === "stopping" && this.#isDrained()) void this.close();
       return;
     }
     if (draining && turn instanceof CallTurn && !turn.call.inside) {
@@ -224,6 +257,11 @@ export class Cell implements Runnable {
     }
     this.#perform(turn, !mailbox.isReentrant(turn));
     if (mailbox.next(this.current !== undefined) !== undefined || !this.accepting) this.wake();
+  }
+
+  #isDrained(): boolean {
+    const drain = this.#ending?.drain;
+    return drain?.isDone(this.#awaiting?.keys() ?? []) ?? !this.#awaiting?.size;
   }
 
   #perform(turn: Turn, exclusive: boolean): void {
@@ -248,9 +286,7 @@ export class Cell implements Runnable {
 
   #refusal(): Reason {
     const { path } = this.launch.address;
-    const { gate } = this.run;
-    if (gate.fence !== undefined && (!gate.isOpen || gate.phaseAt() !== "open"))
-      return notLeader(path);
+    if (this.run.gate.isTermEnding) return notLeader(path);
     const failure = this.#ending?.failure;
     if (failure === undefined) return actorStopped(path);
     const { cause } = failure;

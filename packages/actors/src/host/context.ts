@@ -6,6 +6,8 @@ import {
   readerOf,
   recordsOn,
   type Session,
+  type WorkHost,
+  workHost,
 } from "@lk/store/internal";
 import { type FanoutWatchOptions, LkError, Scope, type Timer, type Watch } from "@lk/watch";
 import {
@@ -32,6 +34,7 @@ import { ActorWatcher, topicWatcher } from "./actor-watcher.js";
 import type { Cell } from "./cell.js";
 import type { PendingFeed, StoreHold } from "./placement.js";
 import { WorkTurn } from "./turn.js";
+import { workHostOf } from "./work-host.js";
 
 /** The one implementation of `ActorContext`. */
 export class Context extends Scope implements ActorContext {
@@ -223,6 +226,10 @@ export class Context extends Scope implements ActorContext {
     return super.close();
   }
 
+  get [workHost](): WorkHost {
+    return workHostOf(this.#cell);
+  }
+
   override [enter]<T>(work: () => T): T {
     return activities.run(background(this, this.#cell.run.tree), work);
   }
@@ -286,7 +293,7 @@ function sessionOf(cell: Cell): Session {
     commit({ reads, writes }) {
       if (fence !== undefined && !gate.isOpen) throw fenced(fence);
       if (cell.exited) throw stopped(cell.ctx, "write");
-      return hub.commit({ reads, writes, fence });
+      return hub.commit({ reads, writes, fence }, cell.ctx.path);
     },
   };
 }

@@ -1,7 +1,7 @@
 import { threadId } from "node:worker_threads";
 import { type CensusEntry, Scope } from "@lk/watch";
-import { Scheduler } from "@lk/watch/internal";
-import { actorStopped, type Call, type Reason } from "../calls/call.js";
+import { beginStop, Scheduler } from "@lk/watch/internal";
+import { actorStopped, type Call, notLeader, type Reason, treeOf } from "../calls/call.js";
 import type { Caller } from "../calls/caller.js";
 import { Cell } from "./cell.js";
 import { type HostStatus, inspect } from "./inspect.js";
@@ -24,6 +24,7 @@ export class RunScope extends Scope {
   constructor(run: Run, parent: Scope) {
     super(run.gate.state.name, { parent, closeTimeoutMs: run.stopTimeoutMs });
     this.run = run;
+    if (run.gate.isStopping) this[beginStop]();
   }
 
   override get closed(): boolean {
@@ -47,7 +48,7 @@ export class Host implements Placement {
   readonly #runs = new Map<number, RunScope>();
   /** Why the latest actors to crash did so, for the calls that were already on their way. */
   readonly #crashes = new Map<string, Reason>();
-  #spawned = 0;
+  #ids = 0;
 
   constructor(scope: Scope, caller: Caller, surroundings: Surroundings) {
     this.#scope = scope;
@@ -76,7 +77,11 @@ export class Host implements Placement {
   deliver(call: Call): void {
     const cell = this.#cells.get(call.path);
     if (cell !== undefined) return cell.deliver(call);
-    call.reject((this.#crashes.get(call.path) ?? actorStopped(call.path))("never-started"));
+    const { path } = call;
+    // This thread can see a term run out before the main thread, which is still sending calls.
+    const deposed = this.surroundings.latestRun(treeOf(path))?.gate.isTermEnding;
+    const reason = deposed ? notLeader(path) : (this.#crashes.get(path) ?? actorStopped(path));
+    call.reject(reason("never-started"));
   }
 
   forget(path: string, crash: Reason | undefined): void {
@@ -84,6 +89,11 @@ export class Host implements Placement {
     if (crash === undefined) return;
     const [oldest = ""] = this.#crashes.set(path, crash).keys();
     if (this.#crashes.size > REMEMBERED_CRASHES) this.#crashes.delete(oldest);
+  }
+
+  /** Aborts `stopping` for all that a run has on this thread. Its gate must say so already. */
+  beginStop(gateId: number): void {
+    this.#runs.get(gateId)?.[beginStop]();
   }
 
   /** Cancels all that a run has on this thread, in one step. Its gate must be shut. */
@@ -100,7 +110,12 @@ export class Host implements Placement {
   /** A path for a spawned actor that no other has, on any replica. */
   pathFor(tree: string, name: string): string {
     // Joined, because V8 keeps every piece of a concatenation: an eighth of an idle actor.
-    return [tree, tree && "/", name, "#", this.surroundings.id, ".", ++this.#spawned].join("");
+    return [tree, tree && "/", name, "#", this.newId()].join("");
+  }
+
+  /** An id that nothing else has, on any replica. It starts with the system's. */
+  newId(): string {
+    return `${this.surroundings.id}.${++this.#ids}`;
   }
 
   status(): HostStatus {

@@ -1,4 +1,4 @@
-import type { Batch, Replica, Session } from "@lk/store/internal";
+import type { Batch, Claim, Proposal, Replica, Session, WorkerInfo } from "@lk/store/internal";
 import type { Feed, FeedReader } from "@lk/watch/internal";
 import type { Address, Call } from "../calls/call.js";
 import type { Actor } from "../definition.js";
@@ -18,6 +18,8 @@ export interface Launch {
   readonly key: string | undefined;
   readonly startTimeoutMs: number;
   readonly stopTimeoutMs: number;
+  /** Set if an earlier life has writes that may yet take effect, which init has to wait for. */
+  readonly awaitsWrites?: boolean;
 }
 
 /** How one life of an actor ended. */
@@ -78,7 +80,15 @@ export interface SpawnRequest {
 }
 
 /** What only the main thread can do, as requests that any thread may make. */
-export interface Hub extends Session {
+export interface Hub extends Omit<Session, "commit"> {
+  /** As `Session.commit`, for the actor at that path. */
+  commit(proposal: Proposal, path: string): Promise<string | undefined>;
+  /** See `UnsettledWrites.settle`. */
+  settleWrites(path: string): Promise<boolean>;
+  /** See `WorkHost.addWorker`. It arrives before the worker's first claim, so nobody awaits it. */
+  addWorker(path: string, id: string, worker: WorkerInfo): Promise<void>;
+  /** See `WorkHost.isLive`. */
+  isLive(claim: Claim): Promise<boolean>;
   /** Resolves when the child has started. */
   spawn(request: SpawnRequest): Promise<Address>;
   /** Resolves when a child is gone for good. Rejects if it used up its restarts. */
@@ -93,6 +103,8 @@ export interface Surroundings {
   /** Unique among all threads of all replicas. */
   readonly id: string;
   load(code: Code): Actor | Promise<Actor>;
+  /** The latest run of the tree with this name that this thread knows of. */
+  latestRun(tree: string): Run | undefined;
   report(error: unknown): void;
   publish(name: string, packed: unknown): void;
   holdStore(collections: readonly string[]): StoreHold;

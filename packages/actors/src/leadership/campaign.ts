@@ -15,7 +15,7 @@ import { Desk } from "../forwarding/desk.js";
 import { Forwarder } from "../forwarding/forwarder.js";
 import type { Plan } from "../supervision/supervision.js";
 import type { Regime } from "../supervision/supervisor.js";
-import type { Tree } from "../supervision/tree.js";
+import { STORE_PATIENCE_MS, type Tree } from "../supervision/tree.js";
 import { isLoadError } from "../threads/code-checks.js";
 import { Term } from "./term.js";
 
@@ -29,8 +29,7 @@ export interface LeaderOptions {
 }
 
 const LONGEST_DEFERENCE_MS = 1_000;
-/** How long closing and resigning wait for a store that does not answer. */
-export const STORE_PATIENCE_MS = 1_000;
+export { STORE_PATIENCE_MS };
 
 /** How the campaign for one shard fits in with the others. */
 export interface Ticket {

@@ -20,9 +20,11 @@ export interface GateState {
   readonly flags: Int32Array;
 }
 
-/** The run is ending in good order. */
-const DRAINING = 1;
-const SHUT = 2;
+/** No new job, tick or reconcile run may start. Calls are still served. */
+const STOPPING = 1;
+/** The run is ending in good order, and serves only its own calls. */
+const DRAINING = 2;
+const SHUT = 4;
 
 let gates = 0;
 
@@ -73,13 +75,27 @@ export class Gate {
   phaseAt(now = -Infinity): "open" | "draining" | "shut" {
     if (now >= this.#deadline) this.#shutUnlessExtended(now);
     const flags = Atomics.load(this.state.flags, 0);
-    return flags === 0 ? "open" : flags === DRAINING ? "draining" : "shut";
+    return flags < DRAINING ? "open" : flags < SHUT ? "draining" : "shut";
+  }
+
+  /** Whether it belongs to a term that is over, or that serves only its own calls. */
+  get isTermEnding(): boolean {
+    return this.state.term !== undefined && this.phaseAt(this.#clock.monotonic()) !== "open";
+  }
+
+  /** Whether an orderly stop has begun. */
+  get isStopping(): boolean {
+    return (Atomics.load(this.state.flags, 0) & STOPPING) !== 0;
   }
 
   /** Moves the deadline, on the main thread. It does nothing to a gate that has shut or run out. */
   extend(deadline: number): void {
     const word = Atomics.load(this.state.deadline, 0);
     if (word !== 0n && this.isOpen && deadline > this.#deadline) this.#share(word, deadline);
+  }
+
+  beginStop(): void {
+    Atomics.or(this.state.flags, 0, STOPPING);
   }
 
   drain(): void {

@@ -49,7 +49,7 @@ export class Term {
   end(reason: TermEnding, cause?: unknown): void {
     this.#ending.resolve({ reason: this.run.gate.isOpen ? reason : "lost", cause });
     if (reason === "lost") this.run.cutOff();
-    else this.run.gate.drain();
+    else this.run.drain();
   }
 
   async #serve(plan: Plan): Term["over"] {

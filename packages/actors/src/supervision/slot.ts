@@ -27,6 +27,7 @@ export function blueprint(
 ): Blueprint {
   const { runtime } = tree;
   if (runtime.threads > 0) checkThreadCode(code);
+  tree.allowForStop(settings.stopTimeoutMs);
   return { code, args: code.url === undefined ? args : runtime.copy(args), settings };
 }
 
@@ -85,7 +86,8 @@ export class Slot implements Member, Target, LifeListener {
     this.#starting = starting;
     this.#accepting = true;
     const launch = { address, code, args: given, key: this.#key, startTimeoutMs, stopTimeoutMs };
-    placement.start(launch, start.run, this);
+    const unsettled = this.tree.runtime.writes.isUnsettled(address.path);
+    placement.start(unsettled ? { ...launch, awaitsWrites: true } : launch, start.run, this);
     if (this.#accepting) for (const call of this.#waiting?.drain() ?? []) placement.deliver(call);
     await starting.promise;
   }
@@ -136,6 +138,7 @@ export class Slot implements Member, Target, LifeListener {
 
   exited(exit: Exit): void {
     this.#accepting = false;
+    this.tree.runtime.workers.exited(this.address.path, exit);
     // It stops its children itself, but not if it died with its thread or ran out of time.
     const { children } = this;
     this.children = undefined;
@@ -153,9 +156,13 @@ export class Slot implements Member, Target, LifeListener {
   }
 
   #announce(event: ActorEvent, { crashed, cause, cleanupError }: Exit, awaited: boolean): void {
-    const { events } = this.tree;
-    if (crashed || cause !== undefined) events.report("crashed", { ...event, cause }, awaited);
-    else events.emit("stopped", event);
+    const { events, runtime } = this.tree;
+    if (crashed || cause !== undefined) {
+      runtime.failures.noteCrash(event, cause);
+      events.report("crashed", { ...event, cause }, awaited);
+    } else {
+      events.emit("stopped", event);
+    }
     if (cleanupError === undefined) return;
     // The report of a thread's death has said it all.
     const known = cause !== undefined && (cleanupError as Error).cause === cause;

@@ -200,6 +200,7 @@ export class Supervision {
     const message = `"${path}" gave up after ${policy.maxRestarts} restarts. Last failure: ${last}`;
     const error = new LkError("LK_TOO_MANY_RESTARTS", message, { cause });
     this.#exhausted = error;
+    this.#start.run.tree.runtime.failures.noteGivingUp();
     const stopped = this.stop();
     if (!this.#started) return;
     void stopped.then(() =>

@@ -10,6 +10,8 @@ import type { Pool } from "../threads/pool.js";
 
 // A thread that is merely slow reports its own overstayers first, which says more than a kill.
 const KILL_GRACE_MS = 250;
+/** How long closing and resigning wait for a store that does not answer. */
+export const STORE_PATIENCE_MS = 1_000;
 
 /** Decides which calls from outside a led tree reach its actors, and sees to the others. */
 export interface Door {
@@ -28,7 +30,10 @@ export class Tree {
   readonly pool: Pool;
   /** Owns the runtime's own timers and watches for this tree. */
   readonly scope: Scope;
+  /** The default for its actors. */
   readonly stopTimeoutMs: number;
+  /** The longest that any of its actors has been given, which the tree's own deadlines follow. */
+  longestStopMs: number;
   door: Door | undefined;
   role: () => SupervisorStatus["role"] = () => "everywhere";
   restarts = 0;
@@ -41,7 +46,7 @@ export class Tree {
     this.name = shard === undefined ? pool.name : `${pool.name}@${shard.index}`;
     this.shard = shard;
     this.events = events;
-    this.stopTimeoutMs = stopTimeoutMs;
+    this.stopTimeoutMs = this.longestStopMs = stopTimeoutMs;
     this.pool = pool;
     this.scope = runtime.scope.child(this.name);
     runtime.router.addTree(this);
@@ -54,7 +59,15 @@ export class Tree {
 
   /** Begins a run. That of a term lasts until `deadline`, unless its gate is extended. */
   begin(term?: number, deadline?: number): TreeRun {
-    return (this.run = new TreeRun(this, Gate.open(this, this.scope.clock, term, deadline)));
+    const run = new TreeRun(this, Gate.open(this, this.scope.clock, term, deadline));
+    // A lease can be won while the system is still closing a newer supervisor.
+    if (this.runtime.trees.closed) run.beginStop();
+    return (this.run = run);
+  }
+
+  /** Makes room in the tree's deadlines for an actor's own. A tree still stops in a finite time. */
+  allowForStop(stopTimeoutMs: number): void {
+    if (stopTimeoutMs < Infinity) this.longestStopMs = Math.max(this.longestStopMs, stopTimeoutMs);
   }
 
   place(address: Address, thread: "shared" | "own"): Placement {
@@ -66,7 +79,7 @@ export class Tree {
   async close(): Promise<void> {
     this.run?.cutOff();
     this.run?.killOverstayers();
-    await Promise.all([this.pool.close(), this.scope.close()]);
+    await Promise.all([this.pool.close(), this.run?.handedBack(), this.scope.close()]);
     this.runtime.router.removeTree(this);
   }
 }
@@ -89,28 +102,53 @@ export class TreeRun implements Run {
     return this.gate.phaseAt(this.tree.scope.clock.monotonic()) === "open";
   }
 
+  /** Tells every actor of the run, at once, that no new job, tick or reconcile run may start. */
+  beginStop(): void {
+    if (this.gate.isStopping || !this.gate.isOpen) return;
+    const { pool, runtime } = this.tree;
+    this.gate.beginStop();
+    for (const thread of pool.threads) thread.beginStop(this);
+    runtime.host.beginStop(this.gate.state.id);
+  }
+
+  /** As `beginStop`, and also refuses calls from outside the tree. */
+  drain(): void {
+    this.gate.drain();
+    this.beginStop();
+  }
+
+  /** Resolves once the jobs that were cut off are handed back, or the store has taken too long. */
+  async handedBack(): Promise<void> {
+    const { runtime, scope } = this.tree;
+    const writing = runtime.workers.handingBack(this);
+    if (writing !== undefined) await endsWithin(scope.clock, STORE_PATIENCE_MS, writing);
+  }
+
   /**
    * Ends the run in good order if it is still open, or else as a lost one, and resolves when its
    * actors are gone. `stop` stops them one by one.
    */
   async end(stop: () => Promise<void>): Promise<void> {
-    const { pool, scope } = this.tree;
-    this.gate.drain();
+    const { pool, scope, longestStopMs } = this.tree;
+    this.drain();
     if (!this.gate.isOpen) this.cutOff();
     const stopped = stop();
-    await endsWithin(scope.clock, this.stopTimeoutMs * 2, stopped);
+    await endsWithin(scope.clock, longestStopMs * 2, stopped);
     this.cutOff();
     await stopped;
     // A thread that other shards use does not end by becoming empty.
     this.killOverstayers();
-    await pool.settled();
+    await Promise.all([pool.settled(), this.handedBack()]);
   }
 
   /** Stops every delivery now, cancels all on each thread, and ends any thread that overstays. */
   cutOff(): void {
     if (this.#disarmKill !== undefined) return;
     const { pool, runtime } = this.tree;
+    const orderly = this.gate.isStopping && this.gate.isOpen;
     this.gate.shut();
+    // The actors can no longer write, but the lease is still held.
+    if (orderly) runtime.workers.cutOff(this);
     const killInMs = this.stopTimeoutMs + KILL_GRACE_MS;
     // Threads run in real time. With none, a real timer would only outlive a simulated crash.
     const clock = pool.threads.length > 0 ? systemClock : runtime.scope.clock;

@@ -68,6 +68,7 @@ export type ToMain =
 
 /** What the main thread asks over comlink, because it must not wait behind the data. */
 export interface Control {
+  beginStop(gateId: number): void;
   endRun(gateId: number): void;
   status(): HostStatus;
   census(): SystemCensusEntry[];

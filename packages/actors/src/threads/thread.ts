@@ -94,6 +94,11 @@ export class Thread implements Placement {
     this.#peer.deliver(call);
   }
 
+  /** Aborts the `stopping` signals of the run there, with one message. */
+  beginStop(run: Run): void {
+    if (this.#runs.has(run)) void this.#control.beginStop(run.gate.state.id);
+  }
+
   /** Cancels all that the run has there, with one message. */
   endRun(run: Run): void {
     if (this.#runs.delete(run)) void this.#control.endRun(run.gate.state.id);

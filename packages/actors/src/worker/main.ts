@@ -14,6 +14,7 @@ export default function host(boot: Boot): Promise<void> {
   // So that replies which were only waiting for their batch survive a crash.
   process.once("exit", () => uplink.link.flushAll());
   const control: Control = {
+    beginStop: (gateId) => uplink.host.beginStop(gateId),
     endRun: (gateId) => uplink.host.endRun(gateId),
     status: () => uplink.host.status(),
     census: () => uplink.host.census(),

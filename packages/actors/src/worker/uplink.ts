@@ -49,6 +49,9 @@ export class Uplink implements Surroundings, Exchange {
       this.#mirror.holding(collection)?.list(collection, prefix) ??
       (await this.#request<Entry<unknown>[]>("list", [collection, prefix])).map(deepFreeze),
     commit: (...args) => this.#request("commit", args),
+    settleWrites: (...args) => this.#request("settleWrites", args),
+    addWorker: (...args) => this.#request("addWorker", args),
+    isLive: (...args) => this.#request("isLive", args),
     spawn: (...args) => this.#request("spawn", args),
     join: (...args) => this.#request("join", args),
     dismiss: (...args) => this.#request("dismiss", args),
@@ -86,6 +89,10 @@ export class Uplink implements Surroundings, Exchange {
 
   undelivered(path: string, method: string, error: unknown): void {
     if (!this.link.full) this.link.send(["undelivered", path, method, toWire(error)]);
+  }
+
+  latestRun(tree: string): Run | undefined {
+    return this.#runs.get(tree);
   }
 
   report(error: unknown): void {

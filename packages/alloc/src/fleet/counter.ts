@@ -15,8 +15,8 @@ export interface AllocateRequest {
   /** JSON that is stored with the server. */
   readonly metadata?: unknown;
   /**
-   * How long to wait for a server if none is ready. Default 0. A waiting request is a call in
-   * progress, so it holds up an orderly stop for up to the actor's `stopTimeoutMs`.
+   * How long to wait for a server if none is ready. Default 0. When the fleet begins to stop, a
+   * request that is waiting fails at once with `LK_SCOPE_CLOSED`, and can be made again.
    */
   readonly waitMs?: number;
   /** Only reserves it: unless it is confirmed within this time, it is ready again. */
@@ -26,6 +26,7 @@ export interface AllocateRequest {
 interface Waiter {
   readonly pick: () => string | undefined;
   readonly end: (id?: string) => void;
+  readonly fail: (error: unknown) => void;
 }
 
 /** Hands out servers. Requests hold no lock: each picks its own server, so they share commits. */
@@ -42,6 +43,9 @@ export class Counter {
     this.#books = books;
     this.#roster = roster;
     this.#placement = placement;
+    scope.stopping.addEventListener("abort", () => {
+      for (const waiter of this.#waiters) waiter.fail(fleetStopping());
+    });
   }
 
   /** `signal` is asked for only if the request has to wait, because making it is not free. */
@@ -93,21 +97,23 @@ export class Counter {
   #wait(pick: Waiter["pick"], ms: number, signal: AbortSignal): Promise<string | undefined> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
+      if (this.#scope.stopping.aborted) throw fleetStopping();
       const timer = this.#scope.after(ms, () => waiter.end());
       const leave = (): void => {
         this.#waiters.delete(waiter);
         timer.cancel();
         signal.removeEventListener("abort", abort);
       };
-      const abort = (): void => {
+      const fail = (error: unknown): void => {
         leave();
-        reject(signal.reason);
+        reject(error);
       };
+      const abort = (): void => fail(signal.reason);
       const end = (id?: string): void => {
         leave();
         resolve(id);
       };
-      const waiter: Waiter = { pick, end };
+      const waiter: Waiter = { pick, end, fail };
       signal.addEventListener("abort", abort);
       this.#waiters.add(waiter);
     });
@@ -130,6 +136,11 @@ function checkRequest(request: AllocateRequest): AllocateRequest {
   if (waitMs !== undefined) checkDuration("waitMs", waitMs, 0);
   if (reserveMs !== undefined) checkDuration("reserveMs", reserveMs);
   return request;
+}
+
+function fleetStopping(): LkError {
+  const message = "The fleet is stopping, and starts no more servers. Ask again.";
+  return new LkError("LK_SCOPE_CLOSED", message);
 }
 
 function exhausted({ selectors, waitMs }: AllocateRequest, roster: Roster): LkError {

@@ -96,8 +96,8 @@ export function methodsOf<Template, Details>(
     },
     servers: () => roster.list().map((server) => describe(server)),
   };
-  for (const method of Object.values(methods)) reentrant(method as () => unknown);
-  return methods;
+  const entries = Object.entries(methods).map(([key, method]) => [key, reentrant(method)]);
+  return Object.fromEntries(entries) as typeof methods;
 }
 
 function expired(requestId: string): LkError {

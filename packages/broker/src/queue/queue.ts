@@ -10,9 +10,10 @@ import {
 } from "@lk/watch/internal";
 import { RETRY_BACKOFF } from "../broker/settings.js";
 import { requireLeader, type WorkContext } from "../context.js";
-import type { JobHandler, Rules } from "./attempt.js";
 import { addJob, addJobs, type Enqueued, type JobOptions, prepare } from "./enqueue.js";
 import { type FailedJob, type QueueRecords, recordsOf } from "./records.js";
+import { jobFailed, type Rules } from "./rules.js";
+import type { JobHandler } from "./running-job.js";
 import { startWorker, type WorkOptions } from "./worker.js";
 
 /** How a queue's jobs are retried. */
@@ -35,13 +36,16 @@ export class Queue<Payload> {
   readonly #rules: Rules;
 
   /** @internal */
-  constructor(name: string, options: QueueOptions) {
+  constructor(name: string, options: QueueOptions, overrides: Partial<Rules> = {}) {
     this.name = name;
     this.#records = recordsOf(name);
     this.#rules = {
       maxAttempts: checkCount("maxAttempts", options.maxAttempts ?? 5),
       backoff: checkBackoff(options.backoff, RETRY_BACKOFF),
       timeoutMs: checkMs("timeoutMs", options.timeoutMs ?? 60_000, 1),
+      atMostOnce: false,
+      failure: (job, cause) => jobFailed(name, job, cause),
+      ...overrides,
     };
   }
 
@@ -76,8 +80,8 @@ export class Queue<Payload> {
 
   /**
    * Works the queue for as long as the actor lives, beside its turns and from the end of its init.
-   * A job is done when its handler returns, and is tried again if it throws, times out or is cut
-   * off.
+   * A job is done when its handler returns before its `signal` aborts, and is tried again if it
+   * throws, times out or is cut off. An orderly stop starts no job, and waits for those running.
    * @throws `LK_LEADER_REQUIRED` in an actor that runs on every replica.
    */
   async work(
@@ -110,17 +114,16 @@ export class Queue<Payload> {
   }
 
   /**
-   * Removes the failed job with this id or, if there is none, the unfinished one. If that is
-   * running it goes on, but can no longer complete. False if there is neither.
+   * Removes both the failed job and the unfinished one with this id. If that is running it goes on,
+   * but can no longer complete. False if there is neither.
    */
   remove(store: Records, id: string): Promise<boolean> {
     return store.transact(async (tx) => {
-      for (const collection of [this.#records.failed, this.#records.jobs]) {
-        if ((await tx.get<unknown>(collection, id)) === undefined) continue;
-        tx.delete(collection, id);
-        return true;
-      }
-      return false;
+      const { failed, jobs } = this.#records;
+      const found = await Promise.all([tx.get(failed, id), tx.get(jobs, id)]);
+      tx.delete(failed, id);
+      tx.delete(jobs, id);
+      return found.some((entry) => entry !== undefined);
     });
   }
 }

@@ -1,22 +1,21 @@
 import { type Collection, collection } from "@lk/store";
-import { messageOf } from "@lk/watch/internal";
-
-const LONGEST_MESSAGE = 2_000;
-const LONGEST_STACK = 4_000;
+import type { Claim, Claimable } from "@lk/store/internal";
+import type { ErrorSummary } from "@lk/watch";
 
 /** Leaves room in the record for an error, and in the transaction that moves it. */
 export const MAX_PAYLOAD_BYTES = 512 * 1024;
 
 /** What is kept of the error that ended an attempt. */
-export interface JobError {
-  readonly name: string;
-  readonly message: string;
-  readonly code?: string | undefined;
-  readonly stack?: string | undefined;
+export interface JobError extends ErrorSummary {}
+
+/** A worker's claim on a job. */
+export interface JobClaim extends Claim {
+  /** Set on a last attempt that has had another job beside it, which may be why it is cut off. */
+  readonly shared?: true | undefined;
 }
 
 /** A job that has yet to finish. Its record is keyed by its id. */
-export interface JobRecord<Payload = unknown> {
+export interface JobRecord<Payload = unknown> extends Claimable<JobClaim> {
   readonly payload: Payload;
   readonly key?: string | undefined;
   readonly priority: number;
@@ -24,9 +23,8 @@ export interface JobRecord<Payload = unknown> {
   readonly position: number;
   /** The wall time before which it does not run, or 0. */
   readonly dueAt: number;
-  /** Raised before the handler runs, so that it counts even if that kills the process. */
-  readonly attempts: number;
-  readonly running: boolean;
+  /** How many of its attempts have ended with a crash or a lost term. */
+  readonly interruptions?: number;
   /** The revision that enqueued it. Set by the first attempt, until which it is the version. */
   readonly enqueuedIn?: number;
 }
@@ -67,17 +65,4 @@ export interface QueueRecords<Payload = unknown> {
 /** The collections of the queue with this name. */
 export function recordsOf<Payload>(name: string): QueueRecords<Payload> {
   return { jobs: collection(`lk.jobs.${name}`), failed: collection(`lk.failed.${name}`) };
-}
-
-/** Anything that was thrown, as JSON of a bounded size. */
-export function jobError(thrown: unknown): JobError {
-  const { name, code, stack } = (thrown instanceof Error ? thrown : {}) as Record<string, unknown>;
-  const text = (value: unknown, longest: number): string | undefined =>
-    typeof value === "string" ? value.slice(0, longest) : undefined;
-  return {
-    name: text(name, 100) ?? "Error",
-    message: text(messageOf(thrown), LONGEST_MESSAGE) ?? "",
-    code: text(code, 100),
-    stack: text(stack, LONGEST_STACK),
-  };
 }

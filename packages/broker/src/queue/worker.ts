@@ -1,13 +1,15 @@
-import type { Change } from "@lk/store";
+import type { Fence } from "@lk/store";
 import { LkError } from "@lk/watch";
-import { checkCount, checkFunction, invalid, partOf } from "@lk/watch/internal";
+import { checkCount, checkFunction, invalid } from "@lk/watch/internal";
 import { Broker } from "../broker/broker.js";
-import type { Delivery } from "../broker/delivery.js";
-import type { Job } from "../broker/job.js";
-import { consume, type WorkContext } from "../context.js";
-import { Attempt, type JobHandler, type Rules, type Workplace } from "./attempt.js";
-import { JOBS_PER_TRANSACTION } from "./enqueue.js";
-import { enqueuedIn, type JobName, type JobRecord, type QueueRecords } from "./records.js";
+import { consume } from "../consume.js";
+import { hostOf, type WorkContext } from "../context.js";
+import { Attempt, type WorkerContext } from "./attempt.js";
+import { Intake } from "./intake.js";
+import { Isolation } from "./isolation.js";
+import type { JobName, QueueRecords } from "./records.js";
+import type { Rules } from "./rules.js";
+import type { JobHandler } from "./running-job.js";
 
 const STORE_RETRY_MS = 1_000;
 const STORE_OUTAGES = ["LK_STORE_UNAVAILABLE", "LK_STORE_BUSY", "LK_COMMIT_UNKNOWN", "LK_FENCED"];
@@ -18,12 +20,12 @@ export interface WorkOptions {
   readonly concurrency?: number;
   /**
    * Splits a queue by key among `count` workers, such as one for each thread. This one takes the
-   * share `index`, from 0. Without it, a queue must have one worker only.
+   * share `index`, from 0. Workers without a share compete for each job, which is slower.
    */
   readonly share?: { readonly index: number; readonly count: number };
 }
 
-/** Mirrors a queue's records in a broker, which decides what runs next, and runs that. */
+/** Runs a queue's jobs until the actor stops. Resolves once its watch is registered. */
 export async function startWorker<Payload>(
   ctx: WorkContext,
   queue: string,
@@ -36,23 +38,31 @@ export async function startWorker<Payload>(
   if (checkCount("share.index", share.index, 0) >= checkCount("share.count", share.count)) {
     throw invalid("share.index", "less than share.count", share.index);
   }
-  const scope = ctx.child(queue);
-  const place: Workplace<Payload> = { ...records, ...rules, scope, store: ctx.store, handler };
+  const [scope, host] = [ctx.child(queue), hostOf(ctx)];
+  const context: WorkerContext<Payload> = {
+    ...records,
+    ...rules,
+    scope,
+    host,
+    handler,
+    store: ctx.store,
+    isolation: Isolation.of(scope.clock),
+    worker: host.addWorker({ collection: records.jobs.name, handsBack: !rules.atMostOnce }),
+    fence: fenceOf(ctx),
+    report: (error) => ctx.report(error),
+  };
   // The store bounds the jobs, and counts and times the attempts.
   const unlimited = { capacity: Infinity, maxAttempts: Infinity, ackTimeoutMs: Infinity };
   const broker = new Broker<JobName>(unlimited);
+  const intake = new Intake(broker, queue);
   const running = new Set<Attempt<Payload>>();
-  /** For each record of this share, the id that its job has in the broker. */
-  const current = new Map<string, string>();
   broker.enable(scope);
   ctx.gauge("jobs", queue, () => broker.stats());
-  scope.signal.addEventListener("abort", () => {
-    for (const attempt of running) attempt.abort(scope.signal.reason);
-  });
+  scope.stopping.addEventListener("abort", () => running.forEach((it) => it.beginStop()));
+  scope.signal.addEventListener("abort", () => running.forEach((it) => it.cutOff()));
 
-  consume(scope, broker, queue, concurrency, async (delivery: Delivery<JobName>) => {
-    const name = delivery.job.payload as JobName;
-    const attempt = new Attempt(place, name);
+  consume(scope, host, { broker, queue, concurrency }, async (delivery) => {
+    const attempt = new Attempt(context, delivery.job.payload as JobName);
     running.add(attempt);
     const next = await attempt
       .run()
@@ -62,40 +72,13 @@ export async function startWorker<Payload>(
       })
       .finally(() => running.delete(attempt));
     // One that was removed while it ran could not be cancelled then.
-    if (next === undefined || current.get(name.id) !== delivery.job.id) delivery.ack();
+    if (next === undefined || !intake.isCurrent(delivery.job)) delivery.ack();
     else delivery.nack({ delayMs: Math.max(0, next - scope.clock.now()) });
   });
-
-  const isOurs = (key: string): boolean =>
-    ctx.owns(key) && partOf(key, share.count, "worker") === share.index;
-  await ctx.watch(records.jobs, (changes) => {
-    const arrivals = new Map<string, Job<JobName>>();
-    for (const change of changes) {
-      const job = change.type === "put" ? jobOf(queue, change) : undefined;
-      const before = current.get(change.key);
-      if (before === job?.id) continue;
-      // A put can end a job too: a watch that is behind does not show the delete before it.
-      if (before !== undefined) broker.cancel(before);
-      current.delete(change.key);
-      arrivals.delete(change.key);
-      if (job === undefined || !isOurs(change.value.key ?? change.key)) continue;
-      current.set(change.key, job.id);
-      arrivals.set(change.key, job);
-    }
-    broker.enqueueAll([...arrivals.values()].sort(retriesFirst));
-  });
+  await intake.follow(ctx, records.jobs, share);
 }
 
-function jobOf(queue: string, change: Change<JobRecord>): Job<JobName> {
-  const { key, priority, position, dueAt, attempts } = change.value;
-  const name = { id: change.key, enqueuedIn: enqueuedIn(change.value, change.revision) };
-  const id = `${name.enqueuedIn}/${name.id}`;
-  const order = name.enqueuedIn * JOBS_PER_TRANSACTION + position;
-  return { id, queue, key, priority, order, at: dueAt, attempts, payload: name };
-}
-
-/** A key goes to the first job that asks. That must be the one which had it, or else the next. */
-function retriesFirst(a: Job, b: Job): number {
-  const lead = (pick: (job: Job) => number | undefined): number => (pick(b) ?? 0) - (pick(a) ?? 0);
-  return lead((job) => job.attempts) || lead((job) => job.priority) || -lead((job) => job.order);
+/** A context that a program has put together may have a term and no lease. */
+function fenceOf(ctx: WorkContext & { readonly fence?: Fence | undefined }): Fence {
+  return ctx.fence ?? { lease: ctx.path, term: ctx.term ?? 1 };
 }

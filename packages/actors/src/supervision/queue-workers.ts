@@ -1,0 +1,98 @@
+import { type Claim, handBackAll, type WorkerInfo } from "@lk/store/internal";
+import { hasCode } from "@lk/watch/internal";
+import type { Exit, Run } from "../host/placement.js";
+import type { Runtime } from "../runtime.js";
+
+interface Worker extends WorkerInfo {
+  readonly id: string;
+  readonly path: string;
+  readonly run: Run;
+}
+
+/**
+ * The queue workers of one system, as the main thread knows them. It tells a second worker whether
+ * the first is alive, and hands back the jobs of one that an orderly stop has cut off. That worker
+ * cannot do so itself: its handler may be blocking its thread.
+ */
+export class QueueWorkers {
+  readonly #runtime: Runtime;
+  /** By the path of their actor, for as long as its present life lasts. */
+  readonly #byPath = new Map<string, Worker[]>();
+  /** The ids of those, and of the ones whose jobs are still being handed back. */
+  readonly #live = new Set<string>();
+  readonly #writing = new Map<Promise<void>, Run>();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  add(path: string, id: string, info: WorkerInfo): void {
+    const run = this.#runtime.router.slot(path)?.run;
+    if (run === undefined) return;
+    const workers = this.#byPath.get(path) ?? [];
+    workers.push({ ...info, id, path, run });
+    this.#byPath.set(path, workers);
+    this.#live.add(id);
+  }
+
+  /**
+   * Whether the claim's worker may be running. Of another system's worker, only its term is known.
+   * Rejects as a write does if the store cannot tell.
+   */
+  async isLive({ worker, fence }: Claim): Promise<boolean> {
+    if (worker.startsWith(this.#runtime.id)) return this.#live.has(worker);
+    try {
+      await this.#runtime.storeCore().commit({ reads: [], writes: [], fence });
+      return true;
+    } catch (error) {
+      if (hasCode(error, "LK_FENCED")) return false;
+      throw error;
+    }
+  }
+
+  /** Ends the workers of a life that is over. */
+  exited(path: string, exit: Exit): void {
+    const run = this.#byPath.get(path)?.[0]?.run;
+    if (run !== undefined) this.#end(path, run.gate.isOpen && wasCutOffByStop(exit));
+  }
+
+  /** Ends the workers of a run whose orderly stop has run out of time. */
+  cutOff(run: Run): void {
+    for (const [path, workers] of this.#byPath) if (workers[0]?.run === run) this.#end(path, true);
+  }
+
+  /** Resolves once the run's jobs are handed back. Undefined if none are under way. */
+  handingBack(run: Run): Promise<unknown> | undefined {
+    const writes = Array.from(this.#writing).flatMap(([write, of]) => (of === run ? [write] : []));
+    return writes.length > 0 ? Promise.all(writes) : undefined;
+  }
+
+  #end(path: string, cutOff: boolean): void {
+    for (const worker of this.#byPath.get(path) ?? []) {
+      if (cutOff && worker.handsBack) this.#handBack(worker);
+      else this.#live.delete(worker.id);
+    }
+    this.#byPath.delete(path);
+  }
+
+  #handBack({ id, run, collection }: Worker): void {
+    const { fence } = run.gate;
+    const store = this.#runtime.requireStore();
+    const writing = handBackAll(fence ? store.fenced(fence) : store, collection, id)
+      .catch((error: unknown) => {
+        // After a lost lease the next leader finds the jobs, and counts their attempts.
+        if (!hasCode(error, "LK_FENCED")) this.#runtime.report(error);
+      })
+      .finally(() => {
+        this.#live.delete(id);
+        this.#writing.delete(writing);
+      });
+    this.#writing.set(writing, run);
+  }
+}
+
+/** True of an actor that overstayed its stop, or whose thread was ended because another did. */
+function wasCutOffByStop({ crashed, cause, cleanupError }: Exit): boolean {
+  if (hasCode(cause, "LK_THREAD_DIED")) return hasCode((cause as Error).cause, "LK_ABANDONED");
+  return !crashed && cause === undefined && cleanupError !== undefined;
+}

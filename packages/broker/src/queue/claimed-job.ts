@@ -1,0 +1,175 @@
+import type { Fence, Records, Transaction } from "@lk/store";
+import { claimOf, handedBack, type WorkHost } from "@lk/store/internal";
+import { LkError, type Scope } from "@lk/watch";
+import { backoffMs, hasCode, summarizeError } from "@lk/watch/internal";
+import { enqueuedIn, type JobName, type JobRecord, type QueueRecords } from "./records.js";
+import { needsIsolation, type Rules } from "./rules.js";
+
+/** How often a worker looks again at a job that another worker is running. */
+const OTHER_WORKER_POLL_MS = 1_000;
+
+/** What a worker needs in order to change its jobs' records. */
+export interface Claimant<Payload> extends QueueRecords<Payload>, Rules {
+  readonly scope: Scope;
+  readonly store: Records;
+  readonly host: WorkHost;
+  /** The worker's id and term, as its claims have them. */
+  readonly worker: string;
+  readonly fence: Fence;
+  /** Hears of each job that has failed for good. */
+  readonly report: (error: unknown) => void;
+}
+
+/** The wall time at which to try the job again, or undefined if it has left the queue. */
+export type Next = number | undefined;
+
+/** How an attempt ended without completing its job. */
+export type Ending =
+  /** The handler threw, or ran out of time. */
+  | { readonly kind: "failed"; readonly error: unknown }
+  /** The actor crashed, which another job may have caused. */
+  | { readonly kind: "crashed"; readonly cause: unknown }
+  /** An orderly stop came before the handler had started, or before it had finished. */
+  | { readonly kind: "unstarted" | "stopped" };
+
+/** One job's record, and every change that one attempt makes to it. */
+export class ClaimedJob<Payload> {
+  readonly #by: Claimant<Payload>;
+  readonly #name: JobName;
+  #attempt = 0;
+  /** The report that is due if the transaction under way commits. */
+  #failure: LkError | undefined;
+
+  constructor(by: Claimant<Payload>, name: JobName) {
+    this.#by = by;
+    this.#name = name;
+  }
+
+  /**
+   * Starts an attempt, and gives the record as it then is. If the job cannot start now it gives the
+   * time to try again, or "isolate" if it has to run alone. `isShared` is left out by a caller that
+   * has the thread to itself. An attempt that a dead worker left running is ended first.
+   */
+  claim(isShared?: () => boolean): Promise<JobRecord<Payload> | Next | "isolate"> {
+    const { jobs, worker, fence } = this.#by;
+    return this.#transact(async (tx) => {
+      const record = await this.#read(tx);
+      if (record === undefined) return undefined;
+      if (record.running) {
+        if (await this.#isRunningElsewhere(record)) return tx.clock.now() + OTHER_WORKER_POLL_MS;
+        return this.#interrupt(tx, record, "its process, thread or term ended");
+      }
+      if (record.dueAt > tx.clock.now()) return record.dueAt;
+      if (isShared !== undefined && needsIsolation(record, this.#by)) return "isolate";
+      const attempt = (this.#attempt = record.attempts + 1);
+      const shared = (this.isDecisive && isShared?.()) || undefined;
+      const claim = { worker, fence, attempt, shared };
+      const claimed = { ...record, attempts: attempt, running: true, claim };
+      tx.put(jobs, this.#name.id, claimed);
+      return claimed;
+    });
+  }
+
+  /** Whether this is a last attempt, for which it matters whether other jobs run beside it. */
+  get isDecisive(): boolean {
+    return this.#attempt >= this.#by.maxAttempts && !this.#by.atMostOnce;
+  }
+
+  /** Records that another job runs beside this attempt, if that is still running. */
+  markShared(): Promise<void> {
+    return this.#by.store.transact(async (tx) => {
+      const record = await this.#read(tx);
+      if (record?.claim === undefined || !this.#isOwn(record)) return;
+      tx.put(this.#by.jobs, this.#name.id, { ...record, claim: { ...record.claim, shared: true } });
+    });
+  }
+
+  /** Adds the job's removal to a transaction. @throws `LK_STALE_DELIVERY` */
+  async remove(tx: Transaction): Promise<void> {
+    const record = await this.#read(tx);
+    if (record !== undefined && this.#isOwn(record)) return tx.delete(this.#by.jobs, this.#name.id);
+    const message = `Job "${this.#name.id}" has been completed, removed or started again.`;
+    throw new LkError("LK_STALE_DELIVERY", message, { outcome: "never-started" });
+  }
+
+  /** Stores how the attempt ended. */
+  end(ending: Ending): Promise<Next> {
+    return this.#transact(async (tx) => {
+      const record = await this.#read(tx);
+      // If it is somebody else's now, the next claim finds out what became of it.
+      if (record === undefined || !this.#isOwn(record)) return record?.dueAt;
+      if (ending.kind === "failed") return this.#fail(tx, record, ending.error);
+      if (ending.kind === "crashed") {
+        return this.#interrupt(tx, record, "its actor crashed", ending.cause);
+      }
+      if (ending.kind === "stopped" && this.#by.atMostOnce) {
+        return this.#interrupt(tx, record, "its actor was stopped");
+      }
+      tx.put(this.#by.jobs, this.#name.id, handedBack(record));
+      return record.dueAt;
+    });
+  }
+
+  /** Commits a change, and then reports the job if that change has failed it for good. */
+  async #transact<R>(work: (tx: Transaction) => Promise<R>): Promise<R> {
+    try {
+      return await this.#by.store.transact((tx) => {
+        this.#failure = undefined;
+        return work(tx);
+      });
+    } catch (error) {
+      // A failure that may have been stored is reported, since no later attempt would do it.
+      if (!hasCode(error, "LK_COMMIT_UNKNOWN")) this.#failure = undefined;
+      throw error;
+    } finally {
+      if (this.#failure !== undefined) this.#by.report(this.#failure);
+    }
+  }
+
+  #isRunningElsewhere(record: JobRecord): Promise<boolean> | false {
+    const claim = claimOf(record);
+    const { worker, fence, host } = this.#by;
+    // A claim of this worker's own is left from an attempt whose end the store did not take.
+    if (claim === undefined || claim.worker === worker) return false;
+    if (claim.fence.lease === fence.lease && claim.fence.term < fence.term) return false;
+    return host.isLive(claim);
+  }
+
+  /** Counts an attempt that was cut off. It is the job's last only if the job had run alone. */
+  #interrupt(tx: Transaction, record: JobRecord<Payload>, why: string, cause?: unknown): Next {
+    const counted = { ...record, interruptions: (record.interruptions ?? 0) + 1 };
+    if (claimOf(record)?.shared) return this.#retry(tx, counted);
+    const message = `Attempt ${record.attempts} was cut off: ${why}.`;
+    return this.#fail(tx, counted, new LkError("LK_JOB_INTERRUPTED", message, { cause }));
+  }
+
+  #fail(tx: Transaction, record: JobRecord<Payload>, cause: unknown): Next {
+    const { jobs, failed, maxAttempts, failure } = this.#by;
+    const { payload, key, priority, attempts } = record;
+    if (attempts < maxAttempts) return this.#retry(tx, record);
+    const [id, error] = [this.#name.id, summarizeError(cause)];
+    const job = { id, payload, key, priority, attempts, error, failedAt: tx.clock.now() };
+    tx.delete(jobs, id);
+    tx.put(failed, id, job);
+    this.#failure = failure(job, cause);
+    return undefined;
+  }
+
+  #retry(tx: Transaction, record: JobRecord<Payload>): number {
+    const { jobs, backoff, scope } = this.#by;
+    const dueAt = Math.ceil(tx.clock.now() + backoffMs(backoff, record.attempts, scope.random));
+    tx.put(jobs, this.#name.id, { ...record, running: false, claim: undefined, dueAt });
+    return dueAt;
+  }
+
+  async #read(tx: Transaction): Promise<JobRecord<Payload> | undefined> {
+    const entry = await tx.get(this.#by.jobs, this.#name.id);
+    if (entry === undefined) return undefined;
+    const record = { ...entry.value, enqueuedIn: enqueuedIn(entry.value, entry.version) };
+    return record.enqueuedIn === this.#name.enqueuedIn ? record : undefined;
+  }
+
+  #isOwn(record: JobRecord): boolean {
+    return claimOf(record)?.worker === this.#by.worker && record.attempts === this.#attempt;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Fence } from "./backends/backend.js";
+import { collection } from "./collection.js";
+import type { Records } from "./records.js";
+
+/** Says which worker is running a job. */
+export interface Claim {
+  /** Names one worker in one life of its actor. */
+  readonly worker: string;
+  readonly fence: Fence;
+  /** The attempt that it belongs to. Release 1 copies an old claim along without updating it. */
+  readonly attempt: number;
+}
+
+/** The part of a job's record that says whether it is running, and where. */
+export interface Claimable<C extends Claim = Claim> {
+  /** Raised before the handler runs, so that it counts even if that kills the process. */
+  readonly attempts: number;
+  readonly running: boolean;
+  readonly claim?: C | undefined;
+}
+
+/** The claim of the running attempt. Undefined if none is running, or release 1 started it. */
+export function claimOf<C extends Claim>(job: Claimable<C>): C | undefined {
+  return job.running && job.claim?.attempt === job.attempts ? job.claim : undefined;
+}
+
+/** The record of a running job as it was before the attempt, which then does not count. */
+export function handedBack<Job extends Claimable>(job: Job): Job {
+  return { ...job, attempts: job.attempts - 1, running: false, claim: undefined };
+}
+
+/**
+ * Hands back every job in the collection that the worker has claimed. It reads the whole
+ * collection, and rejects as a write does.
+ */
+export async function handBackAll(store: Records, name: string, worker: string): Promise<void> {
+  const jobs = collection<Claimable>(name);
+  const isTheirs = (job: Claimable): boolean => claimOf(job)?.worker === worker;
+  const claimed = (await store.list(jobs)).filter(({ value }) => isTheirs(value));
+  const writes = claimed.map(({ key }) =>
+    store.transact(async (tx) => {
+      const job = (await tx.get(jobs, key))?.value;
+      if (job !== undefined && isTheirs(job)) tx.put(jobs, key, handedBack(job));
+    }),
+  );
+  await Promise.all(writes);
+}
