@@ -61,7 +61,21 @@ export async function startCluster(url = `memory:${randomUUID()}`, options: Stor
     return { ...bare, supervisor };
   }
 
-  return { clock, store, bareNode, node };
+  /** Takes what `onError` has heard. Whatever a test leaves there fails it. */
+  const reported = () => unheard.splice(0);
+
+  /** Moves the clock on in small steps until the promise has settled, and gives the time taken. */
+  async function timed(work: Promise<unknown>) {
+    const startedAt = clock.monotonic();
+    let endedAt: number | undefined;
+    const ended = work.finally(() => (endedAt = clock.monotonic()));
+    ended.catch(() => {});
+    while (endedAt === undefined) await clock.advance(50);
+    await ended;
+    return endedAt - startedAt;
+  }
+
+  return { clock, store, bareNode, node, reported, timed };
 }
 
 /** Bytes in use after full collections. */

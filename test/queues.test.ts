@@ -1,27 +1,16 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { child, defineActor } from "@lk/actors";
-import { Broker, defineQueue, type JobHandler, type Queue, type WorkOptions } from "@lk/broker";
+import { Broker, defineQueue, type JobHandler } from "@lk/broker";
 import { collection, openStore } from "@lk/store";
 import { expect, onTestFinished, test } from "vitest";
 import { gate, testSystem } from "../packages/actors/test/harness.ts";
 import { scratchFile } from "../packages/store/test/backends.ts";
 import { liveHeap, startCluster, T } from "./cluster.ts";
 import { effects, poison, tallies } from "./fixtures/tally-worker.ts";
+import { backoff, unfinished, working } from "./workers.ts";
 
 const notes = collection<unknown>("notes");
-const backoff = { minMs: 100, maxMs: 100 };
-
-function working<Payload>(
-  queue: Queue<Payload>,
-  handler: JobHandler<Payload>,
-  options?: WorkOptions,
-) {
-  const worker = defineActor({ name: "worker", init: (ctx) => queue.work(ctx, handler, options) });
-  return { children: { worker: child(worker) } };
-}
-
-const unfinished = (name: string) => collection(`lk.jobs.${name}`);
 
 test("a million delayed jobs leave a disabled broker's stats at zero and heap flat", async () => {
   const broker = new Broker();
@@ -110,7 +99,7 @@ test("workers keep to their concurrency, their share, and one job of a key at a 
 });
 
 test("a job that keeps failing keeps its error, and is listed, retried and removed", async () => {
-  const { clock, store, node } = await startCluster();
+  const { clock, store, node, reported } = await startCluster();
   const [queue, attempts] = [defineQueue<string>("q", { maxAttempts: 3, backoff }), [] as string[]];
   const fail: JobHandler<string> = ({ id, attempt, complete }) =>
     complete((tx) => {
@@ -126,6 +115,7 @@ test("a job that keeps failing keeps its error, and is listed, retried and remov
   expect(await queue.failed(store)).toMatchObject(
     ["a", "b"].map((id) => ({ id, payload: "hello", attempts: 3, error })),
   );
+  expect(reported()).toMatchObject(Array(2).fill({ code: "LK_JOB_FAILED", cause: error }));
   expect([await queue.retry(store, "a"), await queue.retry(store, "a")]).toEqual([true, false]);
   await clock.advance(0);
   for (const id of ["a", "b"]) expect(await queue.remove(store, id)).toBe(true);
@@ -194,7 +184,7 @@ test("delayed jobs fire when due, in order, through a lost wake-up and a new lea
 });
 
 test("a lost term aborts the handler and costs an attempt; a resignation costs none", async () => {
-  const { clock, store, node } = await startCluster();
+  const { clock, store, node, timed } = await startCluster();
   const [queue, log, finish] = [defineQueue<null>("q", { backoff }), [] as string[], gate()];
   const patient: JobHandler<null> = async ({ id, attempt, signal, complete }) => {
     log.push(`${id} ${attempt}`);
@@ -206,7 +196,7 @@ test("a lost term aborts the handler and costs an attempt; a resignation costs n
   const [a, b] = [await node(spec), await node(spec)];
   for (const id of ["first", "second"]) await queue.enqueue(store, null, { id, key: "k" });
   await clock.advance(0);
-  await a.supervisor.resign();
+  await timed(a.supervisor.resign());
   await clock.advance(0);
   b.isolate();
   await clock.advance(2 * T);

@@ -90,8 +90,11 @@ test("handlers that keep publishing do not starve timers", async () => {
   let rounds = 0;
   fanout.watch(scope, () => fanout.publish(++rounds));
   fanout.publish(0);
-  await scope.sleep(5);
-  expect(rounds).toBeGreaterThan(0);
+  // On a busy machine the first timer can come before the first handler.
+  while (rounds === 0) await scope.sleep(5);
+  const before = rounds;
+  while (rounds === before) await scope.sleep(5);
+  expect(rounds).toBeGreaterThan(before);
 });
 
 test("under any mix of publishes, reads and cancels, a reader gets all or is told", async () => {
