@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
-    exclude: ["**/node_modules/**", "test/install/**"],
+    exclude: ["**/node_modules/**", "test/install/**", "test/release/**"],
     // Generous, because these only catch hangs: no test passes or fails by its speed.
     testTimeout: 90_000,
     hookTimeout: 90_000,

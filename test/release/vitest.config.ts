@@ -1,0 +1,32 @@
+import { defineConfig } from "vitest/config";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    backend: string;
+  }
+}
+
+const common = {
+  testTimeout: 120_000,
+  // Node loads the built packages and the replicas' program itself, as it does for users.
+  server: { deps: { external: [/\/packages\/[^/]+\/dist\//, /\.mjs$/] } },
+};
+
+// Apart from the rest, because these need the repository's history and a registry.
+export default defineConfig({
+  test: {
+    globalSetup: ["test/release/global-setup.ts", "test/global-setup.ts"],
+    // The tests mostly wait for leases to run out, so the projects run side by side.
+    maxWorkers: 4,
+    projects: [
+      ...["memory", "sqlite", "postgres"].map((backend) => ({
+        test: {
+          ...common,
+          name: backend,
+          include: ["test/release/mixed-releases.test.ts"],
+          provide: { backend },
+        },
+      })),
+    ],
+  },
+});
