@@ -7,7 +7,8 @@ declare module "vitest" {
 }
 
 const common = {
-  testTimeout: 120_000,
+  // Every wait has a deadline of its own, so this only has to outlast a very busy machine.
+  testTimeout: 300_000,
   // Node loads the built packages and the replicas' program itself, as it does for users.
   server: { deps: { external: [/\/packages\/[^/]+\/dist\//, /\.mjs$/] } },
 };

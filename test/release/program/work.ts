@@ -17,7 +17,7 @@ const backoff = { minMs: 20, maxMs: 20 };
 export const jobs = defineQueue<Payload>("jobs", { maxAttempts: MAX_ATTEMPTS, backoff });
 
 /** The time from one tick to the next, by the name of the schedule. */
-export const TICK_MS = { interval: 250, cron: 1_000 };
+export const TICK_MS = { interval: 500, cron: 1_000 };
 
 // Both kinds are here because each stores its rule as text, and a replica that reads another text
 // takes the schedule for a new one and skips the ticks that it owes.
