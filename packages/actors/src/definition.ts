@@ -1,4 +1,4 @@
-import { checkFunction, checkName, invalid } from "@lk/watch/internal";
+import { checkFunction, checkName, invalid, reportUnknownOptions } from "@lk/watch/internal";
 import type { ActorContext } from "./actor-context.js";
 
 /** A kind of actor. `Args` is what it starts with, and `Methods` what its refs can call. */
@@ -32,6 +32,7 @@ const WRAPPED = Symbol.for("lk.reentrant.wrapped");
 export function defineActor<Args = void, Methods = void>(
   definition: Actor<Args, Methods>,
 ): Actor<Args, Methods> {
+  reportUnknownOptions("defineActor", definition, ["name", "url", "init"]);
   checkName("An actor's name", definition.name);
   checkFunction("init", definition.init);
   const { url } = definition;

@@ -1,4 +1,4 @@
-import { checkCount, checkMs, invalid } from "@lk/watch/internal";
+import { checkCount, checkMs, invalid, reportUnknownOptions } from "@lk/watch/internal";
 import { type Fence, LEASES, type LeaseReply, type LeaseRequest } from "./backends/backend.js";
 import { type Collection, collection } from "./collection.js";
 import type { Connection } from "./connection.js";
@@ -39,6 +39,7 @@ export class Leases {
    * before. A win resolves only once this process can read every write of the earlier terms.
    */
   async acquire(lease: string, options: { holder: string; ttlMs: number }): Promise<Acquisition> {
+    reportUnknownOptions("leases.acquire", options, ["holder", "ttlMs"]);
     checkKey(options.holder);
     const ttlMs = checkTtl(options.ttlMs);
     const reply = await this.#send({ action: "acquire", lease, holder: options.holder, ttlMs });

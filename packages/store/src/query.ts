@@ -1,5 +1,12 @@
 import { LkError, type Scope, WatchSet } from "@lk/watch";
-import { checkCount, checkFunction, checkMs, invalid, isThenable } from "@lk/watch/internal";
+import {
+  checkCount,
+  checkFunction,
+  checkMs,
+  invalid,
+  isThenable,
+  reportUnknownOptions,
+} from "@lk/watch/internal";
 import { type Reader, readerOf, type Tracking } from "./reader.js";
 import type { Replica } from "./replica/replica.js";
 
@@ -18,6 +25,8 @@ export interface QueryOptions {
   readonly waitMs?: number | undefined;
   readonly signal?: AbortSignal | undefined;
 }
+
+const QUERY_OPTIONS = ["index", "waitMs", "signal"] as const;
 
 /** What a query's function returned, and the index to pass in order to wait for it to change. */
 export interface QueryResult<T> {
@@ -54,6 +63,7 @@ export class Queries {
   run<T>(read: (reader: Reader) => T, options: QueryOptions): Promise<QueryResult<T>> {
     return new Promise((resolve, reject) => {
       const { index = 0, waitMs = DEFAULT_WAIT_MS, signal } = options;
+      reportUnknownOptions("store.query", options, QUERY_OPTIONS);
       checkFunction("The query", read);
       checkCount("index", index, 0);
       const { clock, random } = this.#scope;

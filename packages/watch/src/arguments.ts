@@ -1,6 +1,10 @@
 import { inspect } from "node:util";
 import { LkError } from "./errors.js";
 
+const MAX_REPORTS_PER_FUNCTION = 100;
+/** The unknown options that this thread has reported, by the name of the function. */
+const reported = new Map<string, Set<string>>();
+
 /** The error for a bad argument or option. `expected` completes "… must be". */
 export function invalid(name: string, expected: string, value: unknown): LkError {
   const shown = inspect(value, { depth: 0, maxStringLength: 60, breakLength: Infinity });
@@ -37,6 +41,29 @@ export function checkOptions<T extends object>(
   const unknown = Object.keys(options).find((key) => !known.includes(key as keyof T));
   if (unknown === undefined) return options;
   throw invalid(`An option of ${of}`, `one of ${known.join(", ")}`, unknown);
+}
+
+/**
+ * Emits the process warning `LK_UNKNOWN_OPTION` for an option that is ignored, where refusing it
+ * would stop a program that works. It never throws, and leaves what is not an object to the caller.
+ * A thread reports each option of a function once, and at most 100 of them, so `of` must be a
+ * constant.
+ */
+export function reportUnknownOptions<T extends object>(
+  of: string,
+  options: T | undefined,
+  known: readonly (keyof T)[],
+): void {
+  if (typeof options !== "object") return;
+  // This is on hot paths. The loop allocates nothing, and V8 inlines `some` but not `includes`.
+  for (const key in options) {
+    if (known.some((each) => each === key) || !Object.hasOwn(options, key)) continue;
+    const keys = reported.get(of) ?? new Set();
+    if (keys.has(key) || keys.size === MAX_REPORTS_PER_FUNCTION) continue;
+    reported.set(of, keys.add(key));
+    const message = `${of} ignores the option "${key}". It takes: ${known.join(", ") || "none"}.`;
+    process.emitWarning(message, { code: "LK_UNKNOWN_OPTION" });
+  }
 }
 
 /** Refuses a missing callback where it is given, rather than where it would be called. */

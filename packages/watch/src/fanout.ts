@@ -1,4 +1,4 @@
-import { checkFunction } from "./arguments.js";
+import { checkFunction, reportUnknownOptions } from "./arguments.js";
 import { BatchIterator } from "./batch-iterator.js";
 import type { Scope } from "./scope.js";
 import { type Filter, SharedLog } from "./shared-log.js";
@@ -25,6 +25,7 @@ export class Fanout<T> {
   readonly #log: SharedLog<T>;
 
   constructor(options: FanoutOptions = {}) {
+    reportUnknownOptions("Fanout", options, ["capacity"]);
     this.#log = new SharedLog(options.capacity ?? 16_384);
   }
 
@@ -45,6 +46,7 @@ export class Fanout<T> {
     options: FanoutWatchOptions<T> = {},
   ): Watch {
     checkFunction("handler", handler);
+    reportUnknownOptions("fanout.watch", options, ["filter"]);
     const { filter } = options;
     return new Watcher<T[]>(scope, handler).open((reader) => this.#log.subscribe(reader, filter));
   }
@@ -54,6 +56,7 @@ export class Fanout<T> {
    * the loop cancels it, closing the scope ends the loop, and a failure is thrown by the next read.
    */
   batches(scope: Scope, options?: FanoutWatchOptions<T>): AsyncIterableIterator<readonly T[]> {
+    reportUnknownOptions("fanout.batches", options, ["filter"]);
     return new BatchIterator(scope, (reader) => this.#log.subscribe(reader, options?.filter));
   }
 }

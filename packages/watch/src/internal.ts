@@ -7,6 +7,7 @@ export {
   checkName,
   checkOptions,
   invalid,
+  reportUnknownOptions,
 } from "./arguments.js";
 export { backoffMs, checkBackoff } from "./backoff.js";
 export { hasCode, messageOf } from "./errors.js";

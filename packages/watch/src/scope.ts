@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { checkFunction, checkMs, invalid } from "./arguments.js";
+import { checkFunction, checkMs, invalid, reportUnknownOptions } from "./arguments.js";
 import { type Clock, systemClock } from "./clock.js";
 import { LkError } from "./errors.js";
 import { Patience } from "./patience.js";
@@ -19,6 +19,8 @@ export interface ScopeOptions {
   /** Hears failures of watches, timers and tasks. Left out all the way up, they are printed. */
   readonly onError?: (error: unknown) => void;
 }
+
+const SCOPE_OPTIONS = ["parent", "clock", "random", "closeTimeoutMs", "onError"] as const;
 
 /** One live resource in a census. */
 export interface CensusEntry {
@@ -62,6 +64,7 @@ export class Scope implements AsyncDisposable {
 
   /** @throws `LK_SCOPE_CLOSED` if the parent is closed. */
   constructor(name: string, options: ScopeOptions = {}) {
+    reportUnknownOptions("Scope", options, SCOPE_OPTIONS);
     const { parent } = options;
     this.name = name;
     this.clock = options.clock ?? parent?.clock ?? systemClock;

@@ -1,5 +1,5 @@
 import { onAbort } from "./abort.js";
-import { checkMs } from "./arguments.js";
+import { checkMs, reportUnknownOptions } from "./arguments.js";
 import { endsFirst, type Owned } from "./resources.js";
 import type { Scope } from "./scope.js";
 
@@ -97,7 +97,9 @@ export class WatchSet implements Disposable {
   /**
    * Registers for a name, or with `prefix` for all that start with it. A firing counts from now.
    */
-  add(triggers: Triggers, name: string, { prefix = false }: { prefix?: boolean } = {}): void {
+  add(triggers: Triggers, name: string, options: { prefix?: boolean } = {}): void {
+    reportUnknownOptions("watchSet.add", options, ["prefix"]);
+    const { prefix = false } = options;
     if (this.#state !== "open" || !triggers[register](this, name, prefix)) return;
     this.#last = { triggers, name, prefix, previous: this.#last };
   }
@@ -107,6 +109,7 @@ export class WatchSet implements Disposable {
    * closes. Rejects with the signal's reason if that aborts. Call it once.
    */
   wait(options: { timeoutMs?: number; signal?: AbortSignal | undefined } = {}): Promise<boolean> {
+    reportUnknownOptions("watchSet.wait", options, ["timeoutMs", "signal"]);
     const { timeoutMs = Infinity, signal } = options;
     return new Promise((resolve, reject) => {
       if (!(typeof timeoutMs === "number" && timeoutMs >= 0)) this.cancel();

@@ -18,6 +18,7 @@ import {
   hasCode,
   invalid,
   partOf,
+  reportUnknownOptions,
 } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import type { ActorContext, Down } from "../actor-context.js";
@@ -95,10 +96,12 @@ export class Context extends Scope implements ActorContext {
     const { surroundings } = this.#cell.host;
     if (isTopic(source)) {
       checkFunction("handler", handler);
+      reportUnknownOptions<FanoutWatchOptions<never>>("ctx.watch of a topic", options, ["filter"]);
       const filter = (options as FanoutWatchOptions<unknown> | undefined)?.filter;
       const watcher = topicWatcher(this.#cell, handler);
       return await this.#open(watcher, (reader) => surroundings.watchTopic(reader, source, filter));
     }
+    reportUnknownOptions("ctx.watch of a collection", options, []);
     const names = namesOf(source);
     const watcher = new ActorWatcher(this.#cell, batchHandler(handler), true);
     return await this.#open(watcher, (reader) => surroundings.watchStore(reader, names));

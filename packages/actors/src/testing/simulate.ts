@@ -8,6 +8,7 @@ import {
   checkMs,
   invalid,
   messageOf,
+  reportUnknownOptions,
 } from "@lk/watch/internal";
 import { ManualClock } from "@lk/watch/testing";
 import { type Cluster, type ClusterOptions, clusterOf } from "./cluster.js";
@@ -31,6 +32,15 @@ export async function simulate<App, Result>(
   test: (cluster: Cluster<App>) => Result | Promise<Result>,
 ): Promise<Result> {
   const { start, nodes: count = 3, seed = 1, latencyMs = 2, timeoutMs = 3_600_000 } = options;
+  reportUnknownOptions("simulate", options, [
+    "start",
+    "nodes",
+    "seed",
+    "latencyMs",
+    "timeoutMs",
+    "store",
+    "traceLeaks",
+  ]);
   checkFunction("start", start);
   checkFunction("The test", test);
   if (checkCount("nodes", count) > NAMES.length) throw invalid("nodes", "at most 26", count);

@@ -1,6 +1,7 @@
 import { type Actor, defineActor } from "@lk/actors";
 import { LkError } from "@lk/watch";
 import { checkVoterName } from "../stack/registry.js";
+import { reportUnknownOptions } from "../unknown-options.js";
 import type { Allocator, Extended, Refusal, Subject, Subjects, Trimmed } from "./allocator.js";
 import { startVoter } from "./voter.js";
 
@@ -49,6 +50,7 @@ export function defineVoter<Args = undefined>(
   definition: VoterDefinition<Args>,
 ): Actor<Args, void> {
   const { name, url, choose } = definition;
+  reportUnknownOptions("defineVoter", definition, ["name", "url", "choose"]);
   checkVoterName(name);
   if (typeof choose !== "function") {
     throw new LkError("LK_INVALID_VOTER", `The voter ${name} has no rules. Give it a choose().`);

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { LkError } from "@lk/watch";
+import { reportUnknownOptions } from "../unknown-options.js";
 import type { Amount, AutoscalePolicy, Labels, UpdateStrategy } from "./records.js";
 
 const MAX_SERVERS = 100_000;
@@ -34,8 +35,12 @@ export function checkLabels(name: string, labels: Labels): Labels {
 
 /** Gives the strategy with its defaults filled in, or throws. */
 export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
-  if (strategy?.type === "recreate") return { type: "recreate" };
+  if (strategy?.type === "recreate") {
+    reportUnknownOptions("A fleet's recreate strategy", strategy, ["type"]);
+    return { type: "recreate" };
+  }
   demand(strategy?.type === "rolling", "strategy.type", '"rolling" or "recreate"', strategy);
+  reportUnknownOptions("A fleet's rolling strategy", strategy, ["type", "surge", "unavailable"]);
   const { surge = "25%", unavailable = "25%" } = strategy;
   checkAmount("surge", surge, 0, 100);
   checkAmount("unavailable", unavailable, 0, 100);
@@ -43,7 +48,9 @@ export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
 }
 
 /** Gives the policy with its default filled in, or throws. */
-export function checkAutoscale({ buffer, min = 1, max }: AutoscalePolicy): AutoscalePolicy {
+export function checkAutoscale(policy: AutoscalePolicy): AutoscalePolicy {
+  reportUnknownOptions("fleet.autoscale", policy, ["buffer", "min", "max"]);
+  const { buffer, min = 1, max } = policy;
   checkAmount("buffer", buffer, 1, 99);
   // A share of no servers is none, so such a fleet would never grow.
   checkServers("min", min, typeof buffer === "string" ? 1 : 0);

@@ -1,4 +1,5 @@
 import { LkError, type Scope } from "@lk/watch";
+import { reportUnknownOptions } from "../unknown-options.js";
 import type { Books } from "./books.js";
 import { checkDuration, checkLabels, demand } from "./checks.js";
 import type { Labels, ServerRecord } from "./records.js";
@@ -129,6 +130,14 @@ export function checkPlacement(placement: Placement): Placement {
 
 function checkRequest(request: AllocateRequest): AllocateRequest {
   const { requestId, selectors = [{}], placement, waitMs, reserveMs } = request ?? {};
+  reportUnknownOptions("fleet.allocate", request, [
+    "requestId",
+    "selectors",
+    "placement",
+    "metadata",
+    "waitMs",
+    "reserveMs",
+  ]);
   demand(typeof requestId === "string" && requestId !== "", "requestId", "a string", requestId);
   demand(Array.isArray(selectors) && selectors.length > 0, "selectors", "a list", selectors);
   for (const selector of selectors) checkLabels("A selector", selector);

@@ -1,6 +1,7 @@
 import { type Actor, type ActorContext, defineActor } from "@lk/actors";
 import { reconcile } from "@lk/broker";
 import { LkError } from "@lk/watch";
+import { reportUnknownOptions } from "../unknown-options.js";
 import { Books } from "./books.js";
 import { checkServers, checkStrategy, demand } from "./checks.js";
 import { Counter } from "./counter.js";
@@ -51,6 +52,7 @@ async function startFleet<Template, Details>(
 ): Promise<FleetMethods<Template, Details>> {
   const { name, placement, backoff } = settings;
   demand(ctx.shard === undefined, "A fleet's supervisor", "one without shards", ctx.path);
+  reportUnknownOptions("A fleet's start", args, ["replicas", "template"]);
   const first: FleetRecord = {
     size: checkServers("replicas", args?.replicas),
     template: args.template,

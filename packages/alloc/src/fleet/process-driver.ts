@@ -6,6 +6,7 @@ import { type AddressInfo, connect, createServer, isIPv6 } from "node:net";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { reportUnknownOptions } from "../unknown-options.js";
 import { checkDuration, demand } from "./checks.js";
 import type { Driver } from "./driver.js";
 import { type Entry, Files, type ProcessAddress } from "./process-files.js";
@@ -45,6 +46,15 @@ export interface ProcessDriverOptions {
 export function processDriver(
   options: ProcessDriverOptions,
 ): Driver<ProcessTemplate | undefined, ProcessAddress> {
+  reportUnknownOptions("processDriver", options, [
+    "command",
+    "args",
+    "directory",
+    "host",
+    "protocol",
+    "ready",
+    "killAfterMs",
+  ]);
   const { protocol = "tcp", ready = takesConnection } = options;
   demand(typeof options.command === "string", "command", "a string", options.command);
   demand(typeof options.directory === "string", "directory", "a path", options.directory);

@@ -1,4 +1,5 @@
 import type { Backoff } from "@lk/watch";
+import { reportUnknownOptions } from "../unknown-options.js";
 import { checkDuration, checkServers, demand } from "./checks.js";
 import { checkPlacement } from "./counter.js";
 import type { Driver } from "./driver.js";
@@ -35,6 +36,17 @@ const MAX_CONCURRENCY = 1_000;
 /** Fills in the defaults. @throws `LK_INVALID_ARGUMENT`, naming the option. */
 export function settingsOf(definition: FleetDefinition): Settings {
   const { name, driver, concurrency = 64 } = definition;
+  reportUnknownOptions("defineFleet", definition, [
+    "name",
+    "url",
+    "driver",
+    "placement",
+    "concurrency",
+    "timeoutMs",
+    "checkEveryMs",
+    "backoff",
+    "onError",
+  ]);
   demand(typeof name === "string" && name.length <= 100, "name", "at most 100 characters", name);
   const complete = typeof driver?.create === "function" && typeof driver.destroy === "function";
   demand(complete, "driver", "an object with create() and destroy()", driver);
@@ -50,6 +62,7 @@ export function settingsOf(definition: FleetDefinition): Settings {
 
 /** An end that is left out gives way to the one that is given. */
 function backoffOf(given: Partial<Backoff>): Backoff {
+  reportUnknownOptions("A fleet's backoff", given, ["minMs", "maxMs"]);
   const { minMs = Math.min(BACKOFF.minMs, given.maxMs ?? Infinity) } = given;
   const { maxMs = Math.max(BACKOFF.maxMs, minMs) } = given;
   checkDuration("backoff.maxMs", maxMs, checkDuration("backoff.minMs", minMs));

@@ -1,7 +1,15 @@
 import { LkError, type Scope } from "@lk/watch";
-import { checkMs, invalid } from "@lk/watch/internal";
+import { checkMs, invalid, reportUnknownOptions } from "@lk/watch/internal";
 import { checkResources, type Delivery } from "./delivery.js";
-import { type Admission, checkJob, type Job, type JobState, noJobs, type Stats } from "./job.js";
+import {
+  type Admission,
+  checkJob,
+  JOB_FIELDS,
+  type Job,
+  type JobState,
+  noJobs,
+  type Stats,
+} from "./job.js";
 import { type BrokerOptions, type Settings, settingsOf } from "./settings.js";
 import { type Counters, type DequeueOptions, Spell } from "./spell.js";
 
@@ -39,6 +47,7 @@ export class Broker<Payload = unknown> {
 
   /** Offers a job, and says what became of it. Only a malformed one throws. */
   enqueue(job: Job<Payload>): Admission {
+    reportUnknownOptions("broker.enqueue", job, JOB_FIELDS);
     checkJob(job);
     const admission = this.#admission(job);
     if (admission !== "accepted") return admission;
@@ -52,7 +61,10 @@ export class Broker<Payload = unknown> {
    * duplicates do not all fit, none is taken.
    */
   enqueueAll(jobs: readonly Job<Payload>[]): Admission[] {
-    for (const job of jobs) checkJob(job);
+    for (const job of jobs) {
+      reportUnknownOptions("broker.enqueueAll", job, JOB_FIELDS);
+      checkJob(job);
+    }
     const spell = this.#live;
     if (spell === undefined) return jobs.map(() => "disabled");
     const { entries } = spell.backlog;
@@ -76,6 +88,7 @@ export class Broker<Payload = unknown> {
     queues: readonly string[],
     options: DequeueOptions = {},
   ): Promise<Delivery<Payload> | undefined> {
+    reportUnknownOptions("broker.dequeue", options, ["timeoutMs", "signal"]);
     const { timeoutMs, signal } = options;
     if (timeoutMs !== undefined) checkMs("timeoutMs", timeoutMs);
     signal?.throwIfAborted();
@@ -112,6 +125,7 @@ export class Broker<Payload = unknown> {
    * is empty. If that has happened after the mark `since`, it is ready at once. Delays are ignored.
    */
   block(job: Job<Payload>, resources: readonly string[], since: number): Admission {
+    reportUnknownOptions("broker.block", job, JOB_FIELDS);
     checkJob(job);
     checkResources(resources);
     if (!Number.isFinite(since)) throw invalid("since", "the result of mark()", since);

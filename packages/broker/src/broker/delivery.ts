@@ -1,7 +1,7 @@
 import { LkError } from "@lk/watch";
-import { checkMs, invalid } from "@lk/watch/internal";
+import { checkMs, invalid, reportUnknownOptions } from "@lk/watch/internal";
 import type { Entry } from "./entry.js";
-import { checkJob, type Job } from "./job.js";
+import { checkJob, JOB_FIELDS, type Job } from "./job.js";
 import type { Spell } from "./spell.js";
 
 /**
@@ -67,7 +67,9 @@ export class Handout implements Delivery {
     this.#spell.changed();
   }
 
-  nack({ delayMs }: { readonly delayMs?: number } = {}): void {
+  nack(options: { readonly delayMs?: number } = {}): void {
+    reportUnknownOptions("delivery.nack", options, ["delayMs"]);
+    const { delayMs } = options;
     if (delayMs !== undefined) checkMs("delayMs", delayMs);
     this.#end().backlog.retry(this.entry, delayMs);
     this.#spell.changed();
@@ -82,7 +84,9 @@ export class Handout implements Delivery {
     this.expiresAt = Infinity;
   }
 
-  requeue(job: Job = this.#again()): void {
+  requeue(given?: Job): void {
+    reportUnknownOptions("delivery.requeue", given, JOB_FIELDS);
+    const job = given === undefined ? this.#again() : given;
     checkJob(job);
     if (job.id !== this.job.id) throw invalid("The id to requeue", `"${this.job.id}"`, job.id);
     this.#current();

@@ -20,6 +20,19 @@ export interface Job<Payload = unknown> {
   readonly payload?: Payload;
 }
 
+/** The fields of a job that the broker knows. The commonest come first, to be found soonest. */
+export const JOB_FIELDS: readonly (keyof Job)[] = [
+  "id",
+  "queue",
+  "payload",
+  "key",
+  "priority",
+  "order",
+  "delayMs",
+  "at",
+  "attempts",
+];
+
 /**
  * - ready: the next consumer may have it.
  * - unacked: a consumer has it.

@@ -1,5 +1,11 @@
 import type { Backoff } from "@lk/watch";
-import { checkBackoff, checkCount, checkMs, checkOptions } from "@lk/watch/internal";
+import {
+  checkBackoff,
+  checkCount,
+  checkMs,
+  checkOptions,
+  reportUnknownOptions,
+} from "@lk/watch/internal";
 
 /** A broker's settings. */
 export interface BrokerOptions {
@@ -49,6 +55,10 @@ export function settingsOf(options: BrokerOptions): Settings {
     "failedQueue",
     "queues",
   ]);
+  const queues = new Map(Object.entries(options.queues ?? {}));
+  for (const settings of queues.values()) {
+    reportUnknownOptions("A broker's queue", settings, ["coalesce", "supersededQueue"]);
+  }
   const countOrAny = (name: string, value: number): number =>
     value === Infinity ? value : checkCount(name, value);
   return {
@@ -57,6 +67,6 @@ export function settingsOf(options: BrokerOptions): Settings {
     maxAttempts: countOrAny("maxAttempts", options.maxAttempts ?? 3),
     backoff: checkBackoff(options.backoff, RETRY_BACKOFF),
     failedQueue: options.failedQueue ?? "failed",
-    queues: new Map(Object.entries(options.queues ?? {})),
+    queues,
   };
 }

@@ -1,5 +1,11 @@
 import { LkError, systemClock } from "@lk/watch";
-import { checkCount, checkFunction, hasCode, messageOf } from "@lk/watch/internal";
+import {
+  checkCount,
+  checkFunction,
+  hasCode,
+  messageOf,
+  reportUnknownOptions,
+} from "@lk/watch/internal";
 import { fenced } from "../../committer.js";
 import { checkFence } from "../../leases.js";
 import type { Fence } from "../backend.js";
@@ -32,6 +38,7 @@ export async function fencedSql<Client extends PostgresClient, R>(
     throw new LkError("LK_LEADER_REQUIRED", message);
   }
   checkFunction("work", work);
+  reportUnknownOptions("fencedSql", options, ["timeoutMs", "schema"]);
   const { lease, term } = checkFence(fence);
   const timeoutMs = checkCount("timeoutMs", options.timeoutMs ?? 5_000);
   const s = quoteSchema(options.schema ?? "lk");
