@@ -1,6 +1,6 @@
 import type { WatchSet } from "@lk/watch";
-import { invalid } from "@lk/watch/internal";
-import { type Collection, type Entry, nameOf } from "./collection.js";
+import { invalid, reportUnknownOptions } from "@lk/watch/internal";
+import { type Collection, type Entry, type Indexer, nameOf } from "./collection.js";
 import { checkKey } from "./encoding.js";
 import type { Catalog } from "./replica/catalog.js";
 
@@ -11,6 +11,15 @@ export type ListOptions = { readonly prefix?: string } & (
   | { readonly by: string; readonly value: string }
   | { readonly by?: never; readonly value?: never }
 );
+
+const LIST_OPTIONS = ["prefix", "by", "value"] as const;
+
+/** One value of one of a collection's indexes. */
+interface IndexLookup {
+  readonly by: string;
+  readonly indexer: Indexer<unknown>;
+  readonly value: string;
+}
 
 /** Reads that need no waiting. Between two awaits, all of them see one revision. */
 export interface Reader {
@@ -45,16 +54,43 @@ export function readerOf(open: (collection: string) => Catalog, tracking?: Track
       return entry as Entry<T> | undefined;
     },
     list<T>(collection: Collection<T>, options: ListOptions = {}) {
-      const prefix = typeof options === "object" ? (options.prefix ?? "") : undefined;
-      if (typeof prefix !== "string") throw invalid("options", "{ prefix?, by?, value? }", options);
-      const catalog = open(nameOf(collection));
+      const { name, prefix, lookup } = checkList("reader.list", collection, options);
       const entries =
-        options.by === undefined
-          ? byPrefix(catalog, prefix, tracking)
-          : byIndex(catalog, collection, { ...options, prefix }, tracking);
+        lookup === undefined
+          ? byPrefix(open(name), prefix, tracking)
+          : byIndex(open(name), lookup, prefix, tracking);
       return entries as Entry<T>[];
     },
   };
+}
+
+/**
+ * Checks the arguments of the `list` that `of` names, and gives what they select.
+ * @throws `LK_INVALID_ARGUMENT`
+ */
+export function checkList(
+  of: string,
+  collection: Collection,
+  options: { readonly prefix?: string; readonly by?: string; readonly value?: string },
+): { name: string; prefix: string; lookup?: IndexLookup } {
+  const prefix = typeof options === "object" ? (options.prefix ?? "") : undefined;
+  if (typeof prefix !== "string") throw invalid("options", "{ prefix?, by?, value? }", options);
+  reportUnknownOptions(of, options, LIST_OPTIONS);
+  const name = nameOf(collection);
+  const { by, value } = options;
+  if (by === undefined) {
+    if (value !== undefined) {
+      reportUnknownOptions<typeof options>(`${of} without "by"`, { value }, ["prefix"]);
+    }
+    return { name, prefix };
+  }
+  const { indexes } = collection;
+  const indexer = Object.hasOwn(indexes, by) ? indexes[by] : undefined;
+  if (indexer === undefined) {
+    throw invalid("by", `an index of "${name}" (${Object.keys(indexes).join(", ") || "none"})`, by);
+  }
+  if (typeof value !== "string") throw invalid("value", "a string", value);
+  return { name, prefix, lookup: { by, indexer: indexer as Indexer<unknown>, value } };
 }
 
 function byPrefix(catalog: Catalog, prefix: string, tracking?: Tracking): Entry<unknown>[] {
@@ -71,16 +107,11 @@ function byPrefix(catalog: Catalog, prefix: string, tracking?: Tracking): Entry<
 
 function byIndex(
   catalog: Catalog,
-  { name, indexes }: Collection,
-  { by, value, prefix }: { by: string; value: string; prefix: string },
+  { by, indexer, value }: IndexLookup,
+  prefix: string,
   tracking?: Tracking,
 ): Entry<unknown>[] {
-  const indexer = Object.hasOwn(indexes, by) ? indexes[by] : undefined;
-  if (indexer === undefined) {
-    throw invalid("by", `an index of "${name}" (${Object.keys(indexes).join(", ") || "none"})`, by);
-  }
-  if (typeof value !== "string") throw invalid("value", "a string", value);
-  const index = catalog.index(by, indexer as never);
+  const index = catalog.index(by, indexer);
   if (tracking?.changed === false) {
     tracking.watchSet.add(index.triggers, value);
     tracking.changed = index.changedSince(tracking.since, value);

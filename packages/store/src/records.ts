@@ -1,8 +1,9 @@
 import { type Clock, LkError } from "@lk/watch";
-import { checkFunction, invalid, isThenable } from "@lk/watch/internal";
+import { checkFunction, isThenable } from "@lk/watch/internal";
 import type { Proposal } from "./backends/backend.js";
-import { type Collection, type Entry, nameOf } from "./collection.js";
+import { type Collection, type Entry, type Indexer, indexValues, nameOf } from "./collection.js";
 import { checkKey } from "./encoding.js";
+import { checkList, type ListOptions } from "./reader.js";
 import { RetryLanes } from "./retry-lanes.js";
 import { Attempt, type Transaction } from "./transaction.js";
 
@@ -45,11 +46,20 @@ export class Records {
     return (await this.#session.get(nameOf(collection), key)) as Entry<T> | undefined;
   }
 
-  /** The records whose keys start with `prefix`, at one revision, ordered by their UTF-8 bytes. */
-  async list<T>(collection: Collection<T>, options: { prefix?: string } = {}): Promise<Entry<T>[]> {
-    const prefix = typeof options === "object" ? (options.prefix ?? "") : undefined;
-    if (typeof prefix !== "string") throw invalid("options", "{ prefix?: string }", options);
-    return (await this.#session.list(nameOf(collection), prefix)) as Entry<T>[];
+  /**
+   * The records whose keys start with `prefix`, and for which the index `by` gives `value`, at one
+   * revision, ordered by their keys' UTF-8 bytes. Unlike a reader's `list` it keeps no index, and
+   * so looks at every record that has the prefix. It cannot be cancelled.
+   * @throws `LK_INVALID_ARGUMENT` if the collection has no such index, or `value` is no string.
+   */
+  async list<T>(
+    collection: Collection<T>,
+    options: ListOptions | { prefix?: string } = {},
+  ): Promise<Entry<T>[]> {
+    const { name, prefix, lookup } = checkList("store.list", collection, options);
+    const entries = (await this.#session.list(name, prefix)) as Entry<T>[];
+    if (lookup === undefined) return entries;
+    return entries.filter((entry) => isListedUnder(lookup.indexer, lookup.value, entry));
   }
 
   /** Creates or replaces a record. Calls take effect in the order in which they were made. */
@@ -112,6 +122,15 @@ export class Records {
 /** Reads and writes that go through the session. */
 export function recordsOn(session: Session, clock: Clock): Records {
   return new Records(session, clock);
+}
+
+/** A record that the function cannot take is left out, as it is from an index that is kept. */
+function isListedUnder(indexer: Indexer<unknown>, value: string, entry: Entry<unknown>): boolean {
+  try {
+    return indexValues(indexer, entry.value).includes(value);
+  } catch {
+    return false;
+  }
 }
 
 function keptLosing(id: string): LkError {
