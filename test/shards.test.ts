@@ -7,8 +7,10 @@ import {
   type ShardedSupervisor,
   startSystem,
 } from "@lk/actors";
+import { type Cluster, type ClusterNode, simulate } from "@lk/actors/testing";
 import { defineQueue, defineSchedule, reconcile } from "@lk/broker";
 import { collection, leaseHolders, openStore, type Store } from "@lk/store";
+import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, expectTypeOf, onTestFinished, test } from "vitest";
 import { failureOf, record } from "../packages/actors/test/harness.ts";
 import { backends } from "../packages/store/test/backends.ts";
@@ -255,3 +257,163 @@ test("a replica whose view lags gives up one shard, and waits to see it taken", 
   await clock.advance(T);
   expect([sizes([a, b]), moved.length]).toEqual([[4, 4], 4]);
 });
+
+const members = collection("lk.members");
+type Led = Pick<ShardedSupervisor, "terms">;
+const loads = (nodes: readonly ClusterNode<Led>[]) =>
+  Promise.all(nodes.map((node) => node.run(({ app }) => app.terms.size)));
+
+/** Three simulated replicas that share 12 shards. `moves` gains a path for each term that ends. */
+function withReplicas(
+  scenario: (cluster: Cluster<Led>, moves: string[]) => Promise<void>,
+  seed = 1,
+) {
+  const moves: string[] = [];
+  return simulate(
+    {
+      seed,
+      traceLeaks: false,
+      start({ system }) {
+        system.on("deposed", ({ path }) => moves.push(path));
+        return system.supervise({ name: "app", shards: 12, leader: { ttlMs: T }, children: {} });
+      },
+    },
+    async (cluster) => {
+      await cluster.advance(T / 4);
+      await scenario(cluster, moves);
+    },
+  );
+}
+
+test.each([1.1 * T, 100 * T])("replicas that died %i ms ago keep no shard waiting", (agoMs) =>
+  withReplicas(async ({ nodes, store, advance }) => {
+    for (const node of nodes) node.crash();
+    await advance(agoMs);
+    const first = nodes[0] ?? expect.unreachable();
+    await first.restart();
+    expect(await loads([first])).toEqual([12]);
+    await advance(1.5 * T);
+    expect(await store.list(members)).toHaveLength(1);
+  }),
+);
+
+const skews = [
+  { who: "an old replica", index: 0, offsetMs: -100 * T },
+  { who: "an old replica", index: 0, offsetMs: 100 * T },
+  { who: "the newcomer", index: 2, offsetMs: -100 * T },
+  { who: "the newcomer", index: 2, offsetMs: 100 * T },
+];
+
+test.each([1, 2, 3].flatMap((seed) => skews.map((skew) => ({ ...skew, seed }))))(
+  "a wall clock that is $offsetMs ms off on $who delays and adds no move, with seed $seed",
+  ({ index, offsetMs, seed }) =>
+    withReplicas(async ({ nodes, advance }, moves) => {
+      const newcomer = nodes[2] ?? expect.unreachable();
+      await newcomer.stop();
+      nodes[index]?.skewClock(offsetMs);
+      await advance(T / 4 + T / 20);
+      moves.length = 0;
+      await newcomer.restart();
+      // That is well before the next regular sign of life, which is due every quarter of T.
+      await advance(T / 20);
+      expect([await loads(nodes), moves.length]).toEqual([[4, 4, 4], 4]);
+      await advance(2 * T);
+      expect([await loads(nodes), moves.length]).toEqual([[4, 4, 4], 4]);
+    }, seed),
+);
+
+test("a record that looks old is kept while its writer may yet write again", () =>
+  withReplicas(async ({ nodes, store, advance }, moves) => {
+    const [slow, newcomer] = [nodes[0] ?? expect.unreachable(), nodes[2] ?? expect.unreachable()];
+    await newcomer.stop();
+    slow.skewClock(-100 * T);
+    await advance(T);
+    moves.length = 0;
+    slow.pause();
+    await newcomer.restart();
+    await advance(T / 2);
+    expect(await store.list(members)).toHaveLength(3);
+    slow.resume();
+    await advance(5 * T);
+    expect([await loads(nodes), moves.length]).toEqual([[4, 4, 4], 4]);
+  }));
+
+test.each([
+  { closes: "system", shards: 2 },
+  { closes: "store", shards: 2 },
+  { closes: "system", shards: undefined },
+  { closes: "store", shards: undefined },
+] as const)(
+  "supervise() with $shards shards settles at whichever step the $closes closes",
+  async ({ closes, shards }) => {
+    let startedFirst = false;
+    for (let steps = 0; !startedFirst; steps++) {
+      const clock = new ManualClock();
+      await using store = await openStore("memory:", { clock, onError() {} });
+      await using system = await startSystem({ store, threads: 0, onError() {} });
+      let settled = false;
+      const settle = () => (settled = true);
+      const spec = { name: "app", leader: {}, children: {}, ...(shards && { shards }) };
+      system.supervise(spec).then(settle, settle);
+      for (let step = 0; step < steps; step++) await Promise.resolve();
+      // The sweep ends there too if the rest of the start needs a turn of the event loop.
+      startedFirst = settled || steps === 1_000;
+      // After a busy spell, watches wait for the next turn of the event loop, but closing does not.
+      clock.jump(10);
+      const closing = { system, store }[closes].close();
+      await clock.advance(0);
+      expect(settled, `after ${steps} steps`).toBe(true);
+      await closing;
+      if (closes === "system") expect(await store.list(members), `after ${steps}`).toEqual([]);
+    }
+  },
+);
+
+test("supervise() settles when the system closes while the store is not answering", async () => {
+  const { clock, bareNode } = await shardedCluster();
+  const { system, isolate } = await bareNode();
+  isolate();
+  let failure: unknown;
+  system.supervise({ name: "app", shards: 2, children: {} }).catch((error) => (failure = error));
+  await clock.advance(0);
+  void system.close();
+  await clock.advance(1_000);
+  expect(failure).toMatchObject({ code: "LK_SCOPE_CLOSED" });
+});
+
+test.each(["resign", "close"] as const)("%s() drains every shard within the call", async (stop) => {
+  const { clock, join } = await shardedCluster();
+  const served: string[] = [];
+  const server = defineActor({
+    name: "server",
+    init: () => ({ serve: (key: string) => void served.push(key) }),
+  });
+  const { app, link } = await join({ server: child(server) }, 4);
+  link.break("hold-requests", ["commit"]);
+  const options = { timeoutMs: 100 };
+  const stopping = app[stop]();
+  const calls = keys.map((key) => app.children.server.get(key).with(options).ask.serve(key));
+  const ended = Promise.allSettled(calls);
+  await clock.advance(100);
+  expect([served, app.terms.size]).toEqual([[], 0]);
+  link.heal();
+  await clock.advance(T);
+  await Promise.all([stopping, ended]);
+});
+
+test.each([["commit"], ["commit", "tail"]] as const)(
+  "a replica that resigns takes no shard back while its %s calls hang",
+  async (...calls) => {
+    const { clock, join } = await shardedCluster();
+    const [a, b] = [await join({}, 4), await join({}, 4)];
+    await clock.advance(T);
+    const elected = record(a.app, "elected");
+    a.link.break("hold-requests", calls);
+    const resigning = a.app.resign();
+    await clock.advance(T / 4);
+    a.link.heal();
+    await clock.advance(T / 4);
+    await resigning;
+    expect([sizes([a, b]), elected]).toEqual([[0, 4], []]);
+  },
+);

@@ -38,6 +38,7 @@ export class Balancer implements Regime {
   readonly #holders = new Map<string, string | undefined>();
   #owners: readonly (string | undefined)[] = [];
   #restUntil = -Infinity;
+  #resignedUntil = -Infinity;
   #shedding = false;
   /** The shard that was last given up. */
   #lastShed: number | undefined;
@@ -82,7 +83,10 @@ export class Balancer implements Regime {
       for (const { key, value } of ours) this.#holders.set(key, value.holder ?? undefined);
       if (ours.length > 0) this.#balance();
     });
-    await this.#members.join(() => this.#balance());
+    await this.#members.join({
+      changed: () => this.#balance(),
+      beatNeeded: () => void this.#beat(),
+    });
     scope.every(this.#ttlMs / BEATS_PER_LEASE, async () => {
       await this.#beat();
       await this.#members.bury().catch(() => {});
@@ -91,15 +95,28 @@ export class Balancer implements Regime {
     await Promise.all(this.#campaigns.map((campaign) => campaign.start()));
   }
 
+  /** Every shard begins to drain before this returns, whether or not the store answers. */
   async resign(): Promise<void> {
-    await endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#rest(this.#ttlMs));
-    await Promise.all(this.#campaigns.map((campaign) => campaign.resign()));
+    const { clock } = this.#scope;
+    const draining = this.#campaigns.map((campaign) => campaign.resign());
+    const announcing = endsWithin(clock, STORE_PATIENCE_MS, this.#rest(this.#ttlMs));
+    this.#resignedUntil = clock.monotonic() + this.#ttlMs;
+    this.#balance();
+    await Promise.all([announcing, ...draining]);
   }
 
+  /** As `resign`, but for good. */
   async close(): Promise<void> {
+    await Promise.all([this.#leave(), ...this.#campaigns.map((campaign) => campaign.close())]);
+  }
+
+  get #resting(): boolean {
+    return this.#scope.clock.monotonic() < this.#restUntil;
+  }
+
+  async #leave(): Promise<void> {
     await this.#scope.close();
-    const leaving = endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#members.leave());
-    await Promise.all([leaving, ...this.#campaigns.map((campaign) => campaign.close())]);
+    await endsWithin(this.#scope.clock, STORE_PATIENCE_MS, this.#members.leave());
   }
 
   #rest(ms: number): Promise<void> {
@@ -110,7 +127,7 @@ export class Balancer implements Regime {
   /** One that fails changes nothing: if they all do, the others take this replica for dead. */
   async #beat(): Promise<void> {
     try {
-      await this.#members.beat(this.#scope.clock.monotonic() < this.#restUntil);
+      await this.#members.beat(this.#resting);
     } catch (cause) {
       if (!hasCode(cause, "LK_SHARDS_MISMATCH") || this.#scope.closed) return;
       this.#first.events.report("failed", { path: this.#name, cause });
@@ -119,10 +136,12 @@ export class Balancer implements Regime {
   }
 
   #balance(): void {
-    const { live, willing } = this.#members.standing;
+    const { live, willing } = this.#members.standing(this.#resting);
     const holders = Array.from(this.#holders.values());
     const { owners, overloaded } = assign(holders, live, willing);
-    this.#owners = owners;
+    // Until the log shows the releases, the shards that it resigned are still assigned to it.
+    const resigned = this.#scope.clock.monotonic() < this.#resignedUntil;
+    this.#owners = resigned && !willing.includes(this.#self) ? [] : owners;
     for (const campaign of this.#campaigns) campaign.reconsider();
     // Gently: one shard at a time, and only once every other is settled with somebody.
     const settled = owners.every((owner, index) => owner === holders[index]);

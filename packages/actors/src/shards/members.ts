@@ -1,5 +1,6 @@
 import { type Change, collection, leaseHolders, type Store } from "@lk/store";
 import { LkError, type Scope } from "@lk/watch";
+import { deferred, onAbort } from "@lk/watch/internal";
 
 /** A replica's sign of life, keyed by "SUPERVISOR/HOLDER". */
 interface MemberRecord {
@@ -9,6 +10,27 @@ interface MemberRecord {
   /** The wall time by which it is surely gone, and its leases too. For those who have just come. */
   readonly goneAt: number;
 }
+
+/** What this replica knows of one member. The times are by its own monotonic clock. */
+interface Sighting {
+  readonly resting: boolean;
+  readonly version: number;
+  /** When the member is taken for dead, unless it writes again. */
+  readonly deadAt: number;
+  /** When its record may be deleted, which others would take for its death too. */
+  readonly deleteAt: number;
+}
+
+/** Hears from `Members.join` on, until the scope or the store closes. */
+export interface MemberListener {
+  /** The members, or their records, have changed. */
+  changed(): void;
+  /** A replica has come whose wall clock is so far ahead that it may take this one for dead. */
+  beatNeeded(): void;
+}
+
+/** How many lease times after its writing a record's `goneAt` is. */
+const LEASES_UNTIL_GONE = 2;
 
 const members = collection<MemberRecord>("lk.members");
 /** How many shards each supervisor has. Every sign of life is checked against it. */
@@ -21,9 +43,11 @@ export class Members {
   readonly #name: string;
   readonly #shards: number;
   readonly #ttlMs: number;
+  readonly #self: string;
   readonly #key: string;
-  /** Timed by this replica's own clock, so that it does not matter what the others' say. */
-  readonly #seen = new Map<string, { resting: boolean; version: number; at: number }>();
+  readonly #seen = new Map<string, Sighting>();
+  /** The store's revision when this replica came. A record above it was written since. */
+  readonly #cameAt: number;
 
   constructor(
     scope: Scope,
@@ -35,35 +59,61 @@ export class Members {
     this.#name = spec.name;
     this.#shards = spec.shards;
     this.#ttlMs = spec.ttlMs;
+    this.#self = spec.self;
     this.#key = `${spec.name}/${spec.self}`;
+    this.#cameAt = store.revision;
   }
 
-  /** Those heard from within a lease time, and those of them that would take a shard. */
-  get standing(): { live: string[]; willing: string[] } {
-    const live = Array.from(this.#seen).filter(([, { at }]) => !this.#isStale(at));
-    const awake = live.filter(([, { resting }]) => !resting);
+  /**
+   * Those heard from within a lease time, and those of them that would take a shard. `selfResting`
+   * counts this replica as resting before its record says so.
+   */
+  standing(selfResting: boolean): { live: string[]; willing: string[] } {
+    const now = this.#scope.clock.monotonic();
+    const live = Array.from(this.#seen).filter(([, { deadAt }]) => now < deadAt);
+    const awake = live.filter(
+      ([id, { resting }]) => !resting && !(selfResting && id === this.#self),
+    );
     const ids = (some: typeof live): string[] => some.map(([id]) => id);
     return { live: ids(live), willing: ids(awake.length > 0 ? awake : live) };
   }
 
-  /** @throws `LK_SHARDS_MISMATCH` if a live replica runs the supervisor in another way. */
-  async join(onChange: () => void): Promise<void> {
+  /**
+   * Writes a first sign of life, and resolves once the others' have been read. It rejects as soon
+   * as the scope closes, without waiting for the store, and also settles if the store closes.
+   * @throws `LK_SHARDS_MISMATCH` if a live replica runs the supervisor in another way.
+   */
+  join(listener: MemberListener): Promise<void> {
+    const { signal } = this.#scope;
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const unlisten = onAbort(signal, () => reject(signal.reason));
+      this.#join(listener).finally(unlisten).then(resolve, reject);
+    });
+  }
+
+  async #join(listener: MemberListener): Promise<void> {
     const store = this.#store;
     await store.transact(async (tx) => {
       if ((await tx.get(shardCounts, this.#name))?.value === this.#shards) return;
       await checkNoOtherCount(store, this.#name, this.#shards);
+      // A record that came after `leave` would pass for a live replica.
+      this.#scope.signal.throwIfAborted();
       tx.put(shardCounts, this.#name, this.#shards);
       tx.put(members, this.#key, this.#record(false));
     });
     await this.#checkNoSoleLeader();
     await this.beat(false);
-    await new Promise<void>((resolve) => {
-      store.watch(this.#scope, members, (changes) => {
-        for (const change of changes) this.#absorb(change);
-        onChange();
-        resolve();
-      });
+    const firstBatch = deferred();
+    const watch = store.watch(this.#scope, members, (changes) => {
+      if (changes.some((change) => this.#isNewcomerAhead(change))) listener.beatNeeded();
+      for (const change of changes) this.#absorb(change);
+      listener.changed();
+      firstBatch.resolve();
     });
+    // A store that closes ends the watch, perhaps before its first batch.
+    const ended = watch.done.catch((error: unknown) => this.#scope.fail(error));
+    await Promise.race([firstBatch.promise, ended]);
   }
 
   /**
@@ -83,8 +133,8 @@ export class Members {
 
   /** Deletes the records of the dead. One that has been written meanwhile stays. */
   async bury(): Promise<void> {
-    for (const [id, { at, version }] of this.#seen) {
-      if (!this.#isStale(at)) continue;
+    for (const [id, { deleteAt, version }] of this.#seen) {
+      if (this.#scope.clock.monotonic() < deleteAt) continue;
       const key = `${this.#name}/${id}`;
       await this.#store.transact(async (tx) => {
         if ((await tx.get(members, key))?.version === version) tx.delete(members, key);
@@ -93,26 +143,39 @@ export class Members {
   }
 
   #record(resting: boolean): MemberRecord {
-    return { shards: this.#shards, resting, goneAt: this.#scope.clock.now() + 2 * this.#ttlMs };
+    const goneAt = this.#scope.clock.now() + LEASES_UNTIL_GONE * this.#ttlMs;
+    return { shards: this.#shards, resting, goneAt };
   }
 
-  #isStale(at: number): boolean {
-    return this.#scope.clock.monotonic() - at >= this.#ttlMs;
+  /** How long ago the record was written, if its writer's wall clock agrees with this one. */
+  #ageMs({ goneAt }: MemberRecord): number {
+    return this.#scope.clock.now() - (goneAt - LEASES_UNTIL_GONE * this.#ttlMs);
+  }
+
+  #idOf(key: string): string | undefined {
+    return key.startsWith(`${this.#name}/`) ? key.slice(this.#name.length + 1) : undefined;
+  }
+
+  /** This replica's record is up to a quarter of a lease time old, and a whole one means death. */
+  #isNewcomerAhead({ type, key, value }: Change<MemberRecord>): boolean {
+    const id = this.#idOf(key);
+    const isNew = type === "put" && id !== undefined && !this.#seen.has(id);
+    return isNew && this.#ageMs(value) < -this.#ttlMs / 2;
   }
 
   #absorb({ type, key, value, revision: version }: Change<MemberRecord>): void {
-    if (!key.startsWith(`${this.#name}/`)) return;
-    const id = key.slice(this.#name.length + 1);
-    const { clock } = this.#scope;
+    const id = this.#idOf(key);
+    if (id === undefined) return;
+    if (type === "delete") return void this.#seen.delete(id);
+    // A store that reloads repeats every record, which is no sign of life.
+    if (this.#seen.get(id)?.version === version) return;
     // One with another count was found to be gone before this replica could join.
     const longGone = value.shards !== this.#shards;
-    if (type === "delete") this.#seen.delete(id);
-    else
-      this.#seen.set(id, {
-        resting: value.resting,
-        version,
-        at: longGone ? -Infinity : clock.monotonic(),
-      });
+    const deleteAt = longGone ? -Infinity : this.#scope.clock.monotonic() + this.#ttlMs;
+    // Only the wall clock can date a record from before this replica came. It may be wrong, so it
+    // deletes nothing, and the member's next write overrules it.
+    const ageMs = version > this.#cameAt ? 0 : Math.max(0, this.#ageMs(value));
+    this.#seen.set(id, { resting: value.resting, version, deadAt: deleteAt - ageMs, deleteAt });
   }
 
   /** Only standing for a lease shows whether its last holder still has it. */
