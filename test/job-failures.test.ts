@@ -30,15 +30,25 @@ describe("a job that crashes its actor", () => {
     return { started, failed, done: done.map(({ key }) => key) };
   }
 
-  test.each([1, 3])("fails after its %i attempts, with the crash as the cause", async (attempts) => {
-    const { started, failed } = await poisoned(attempts, ["poison"]);
-    const error = { code: "LK_JOB_INTERRUPTED", cause: { name: "TypeError", message: "a bug" } };
-    expect([started.length, failed]).toMatchObject([attempts, [{ attempts, error }]]);
-  });
+  test.each([1, 3])(
+    "fails after its %i attempts, with the crash as the cause",
+    async (attempts) => {
+      const { started, failed } = await poisoned(attempts, ["poison"]);
+      const error = { code: "LK_JOB_INTERRUPTED", cause: { name: "TypeError", message: "a bug" } };
+      expect([started.length, failed]).toMatchObject([attempts, [{ attempts, error }]]);
+    },
+  );
 
   test.each([1, 2, 5])("takes no neighbour with it, with %i attempts", async (maxAttempts) => {
     const healthy = ["a", "b", "c", "d"];
-    const { failed, done } = await poisoned(maxAttempts, ["a", "poison 1", "b", "c", "poison 2", "d"]);
+    const { failed, done } = await poisoned(maxAttempts, [
+      "a",
+      "poison 1",
+      "b",
+      "c",
+      "poison 2",
+      "d",
+    ]);
     expect([failed.map(({ id }) => id), done]).toEqual([["poison 1", "poison 2"], healthy]);
     for (const { attempts } of failed) expect(attempts).toBeLessThanOrEqual(maxAttempts + 1);
   });
@@ -124,7 +134,10 @@ describe("a failed job's error", () => {
     const refused = Object.assign(new Error("refused"), { code: "E_NO", port: 5432, request });
     const cause = new AggregateError([refused, "timeout"], "");
     const error = await stored(new TypeError("fetch failed", { cause }));
-    const errors = [{ message: "refused", code: "E_NO", fields: { port: 5432 } }, { message: "timeout" }];
+    const errors = [
+      { message: "refused", code: "E_NO", fields: { port: 5432 } },
+      { message: "timeout" },
+    ];
     expect(error).toMatchObject({ name: "TypeError", cause: { name: "AggregateError", errors } });
     expect(JSON.stringify(error)).not.toContain("secret");
   });
@@ -179,7 +192,10 @@ test("the status counts the crashes of every kind of actor and term, and shows t
   await clock.advance(0);
   await supervisor.close();
   const { failures, recentCrashes } = JSON.parse(JSON.stringify(await system.status()));
-  expect([failures, failed.length]).toEqual([{ crashes: 27, supervisors: 1, jobs: 0, ticks: 0 }, 1]);
+  expect([failures, failed.length]).toEqual([
+    { crashes: 27, supervisors: 1, jobs: 0, ticks: 0 },
+    1,
+  ]);
   expect(recentCrashes).toHaveLength(20);
   const error = { name: "RangeError", message: "keyed 24" };
   expect(recentCrashes[0]).toMatchObject({ path: "job/many:k24", term: 2, at: clock.now(), error });

@@ -264,6 +264,21 @@ describe("on a thread", () => {
     expect(supervisor.term).toBeUndefined();
   });
 
+  test("a call that finds the actor gone with its term says that the term is over", async () => {
+    await using store = await openStore("memory:");
+    await using system = await startSystem({ store, threads: 1 });
+    const shared = sharedWords();
+    const children = { counter: child(counter, { shared }) };
+    const supervisor = await system.supervise({ name: "job", leader: { ttlMs: 2_000 }, children });
+    await expect.poll(() => supervisor.term).toBeDefined();
+    Atomics.store(shared, ABORTED, 0);
+    // The call is routed now, and leaves this thread only once the actor has had time to exit.
+    const call = failureOf(supervisor.children.counter.ask.count());
+    Atomics.wait(shared, ABORTED, 0, 30_000);
+    Atomics.wait(sharedWords(), 0, 0, 100);
+    expect(await call).toMatchObject({ code: "LK_NOT_LEADER", outcome: "never-started" });
+  });
+
   test.each(["block", "hang"] as const)(
     "a turn that overstays (%s) loses its thread",
     async (how) => {

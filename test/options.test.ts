@@ -1,8 +1,9 @@
 import { tmpdir } from "node:os";
 import { child, defineActor, keyed, startSystem, supervisor, topic } from "@lk/actors";
 import { simulate } from "@lk/actors/testing";
-import { defineFleet, defineVoter, processDriver } from "@lk/alloc";
+import { defineFleet, defineVoter, parseCompose, processDriver, removeStack } from "@lk/alloc";
 import { Broker, defineQueue, defineSchedule, reconcile } from "@lk/broker";
+import { createHandler } from "@lk/server";
 import { collection, openStore } from "@lk/store";
 import { fencedSql } from "@lk/store/postgres";
 import { Fanout, Scope, Triggers, WatchSet } from "@lk/watch";
@@ -112,7 +113,16 @@ async function useTolerantFunctions(extra: object) {
   await ask.autoscale({ buffer: 1, min: 1, max: 2, ...extra });
   await ask.update(2, { type: "rolling", surge: 1, unavailable: 1, ...extra });
   await ask.update(3, { type: "recreate", ...extra });
+  parseCompose("services: { a: { image: a } }", { name: "s", nodes: 1, env: {}, ...extra });
+  await removeStack(store, "s", { signal, ...extra });
 }
+
+test("a handler warns of a misspelt token, which would leave its routes open", async () => {
+  const warnings = gatherWarnings();
+  await using system = await startSystem();
+  await createHandler({ system, hosts: [], ...{ tokn: "secret" } }).close();
+  expect(warnings).toEqual([expect.stringContaining('createHandler ignores the option "tokn"')]);
+});
 
 test("known options cause no warning", async () => {
   const warnings = gatherWarnings();
@@ -132,7 +142,7 @@ test("an option that is tolerated is reported once for each function, which runs
     ...["defineActor", "ctx.watch of a topic", "ctx.watch of a collection", "simulate"],
     ...["defineVoter", "processDriver", "defineFleet", "A fleet's backoff", "A fleet's start"],
     ...["fleet.allocate", "fleet.autoscale", "A fleet's rolling strategy"],
-    "A fleet's recreate strategy",
+    ...["A fleet's recreate strategy", "The Compose reader", "removeStack"],
   ]);
   expect(warnings).toContain(
     'store.query ignores the option "colour". It takes: index, waitMs, signal.',

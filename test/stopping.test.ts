@@ -30,18 +30,21 @@ async function busyLeader(handler: Handler) {
 }
 
 describe("a job that is running when an orderly stop begins", () => {
-  test.each(["resign", "close", "system"] as const)("finishes, and none starts: %s", async (how) => {
-    const log: unknown[] = [];
-    const { supervisor, system, timed, left } = await busyLeader(async (job, ctx) => {
-      log.push(job.id);
-      await once(job.stopping, "abort");
-      await ctx.sleep(2_000);
-      log.push(job.stopping.reason.code, ctx.stopping.aborted, job.signal.aborted);
-    });
-    expect(await timed(how === "system" ? system.close() : supervisor[how]())).toBe(2_000);
-    expect(log).toEqual(["running", "LK_STOPPING", true, false]);
-    expect(await left()).toEqual(["waiting 0"]);
-  });
+  test.each(["resign", "close", "system"] as const)(
+    "finishes, and none starts: %s",
+    async (how) => {
+      const log: unknown[] = [];
+      const { supervisor, system, timed, left } = await busyLeader(async (job, ctx) => {
+        log.push(job.id);
+        await once(job.stopping, "abort");
+        await ctx.sleep(2_000);
+        log.push(job.stopping.reason.code, ctx.stopping.aborted, job.signal.aborted);
+      });
+      expect(await timed(how === "system" ? system.close() : supervisor[how]())).toBe(2_000);
+      expect(log).toEqual(["running", "LK_STOPPING", true, false]);
+      expect(await left()).toEqual(["waiting 0"]);
+    },
+  );
 
   const endings: [string, number, Handler][] = [
     ["returns when its signal aborts", STOP_MS, ({ signal }) => once(signal, "abort")],

@@ -1,7 +1,7 @@
 // What the manual's fragments take for granted.
 import type { Actor, ActorContext, Ref, System } from "@lk/actors";
 import type { Handler } from "@lk/server";
-import type { Broker, Delivery } from "@lk/broker";
+import type { Broker, Delivery, Queue } from "@lk/broker";
 import type { Collection, Entry, Store } from "@lk/store";
 import type { Scope } from "@lk/watch";
 import type { FastifyInstance } from "fastify";
@@ -58,6 +58,11 @@ export declare const orderId: string;
 export declare const orderIds: string[];
 export declare const customerId: string;
 export declare const orders: Collection<Order>;
+export declare const pages: readonly string[];
+export declare const imports: Queue<{ file: string }>;
+export declare const importer: Actor<undefined, void>;
+export declare const server: AsyncDisposable;
+export declare function importPage(page: string, signal: AbortSignal): Promise<void>;
 export declare const documents: Collection<{ pdf: string }>;
 export declare const domains: Collection<string>;
 export declare const certificates: Collection<string>;

@@ -40,7 +40,12 @@ const VARIABLES = /^LK_(STORE|TOKEN|URL|SERVER_ID|CHROMIUM|REQUIRE_CHROMIUM|TEST
 const codesIn = (text: string) =>
   [...new Set(all(text, /\b(LK_[A-Z_]+)\b(?!\()/g))].filter((code) => !VARIABLES.test(code)).sort();
 const sources = PACKAGES.flatMap((folder) => filesIn(`${folder}/src`, /\.ts$/));
-const raised = codesIn(sources.map(read).join("\n"));
+const UNION = "packages/watch/src/error-codes.ts";
+const raised = codesIn(sources.map((file) => (file === UNION ? "" : read(file))).join("\n"));
+
+test("LkErrorCode has every code that lk raises, and no other", () => {
+  expect(codesIn(read(UNION))).toEqual(raised);
+});
 
 test("the errors page has every code that lk raises, and no other, each with a remedy", () => {
   const rows = all(read("docs/errors.md"), /^\| (`LK_.*?) \| \S.* \| \S.* \|$/gm);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { defineActor, transfer } from "@lk/actors";
+import { defineActor, reentrant, transfer } from "@lk/actors";
 import { LkError } from "@lk/watch";
 import { ManualClock } from "@lk/watch/testing";
 import fc from "fast-check";
@@ -277,4 +277,22 @@ test("a closed system refuses everything", async () => {
   await expect(ref.ask.echo(1)).rejects.toMatchObject({ code: "LK_SYSTEM_CLOSED" });
   await expect(system.spawn(probe)).rejects.toMatchObject({ code: "LK_SYSTEM_CLOSED" });
   expect(await system.census()).toEqual([]);
+});
+
+test("reentrant applies to the name that has its result, or else to the function", async () => {
+  const clock = new ManualClock();
+  const system = await testSystem({ clock });
+  const sleeper = defineActor({
+    name: "sleeper",
+    init(ctx) {
+      const nap = () => ctx.sleep(10).then(() => clock.monotonic());
+      const marked = () => nap();
+      reentrant(marked);
+      return { exclusive: nap, shared: reentrant(nap), marked };
+    },
+  });
+  const { ask } = await system.spawn(sleeper);
+  const calls = [ask.exclusive(), ask.exclusive(), ask.shared(), ask.marked()];
+  await clock.advance(20);
+  expect(await Promise.all(calls)).toEqual([10, 20, 10, 10]);
 });

@@ -1,4 +1,4 @@
-import { Scope, systemClock } from "@lk/watch";
+import { Fanout, isLkError, LkError, Scope, systemClock, WatchSet } from "@lk/watch";
 import { ManualClock } from "@lk/watch/testing";
 import { expect, test, vi } from "vitest";
 
@@ -166,4 +166,33 @@ test.each([Number.NaN, -1, "5"])("a delay of %s is refused", (ms) => {
   expect(() => new Scope("root").after(ms as number, () => {})).toThrow(
     expect.objectContaining({ code: "LK_INVALID_ARGUMENT" }),
   );
+});
+
+test("a task that waits for an older watch or watch set does not hold up closing", async () => {
+  const scope = new Scope("root", { clock: new ManualClock() });
+  const [watch, set] = [new Fanout().watch(scope, () => {}), new WatchSet(scope)];
+  const ended: unknown[] = [];
+  scope.child("inner").task(async () => ended.push(await watch.done, await set.wait()));
+  await scope.close();
+  expect(ended).toEqual([undefined, false]);
+});
+
+test("with no orderly stop, stopping aborts together with the signal", async () => {
+  const scope = new Scope("root");
+  const [early, late] = [scope.child("early"), scope.child("late")];
+  expect(early.stopping.aborted).toBe(false);
+  void scope.close();
+  expect(early.stopping.reason).toMatchObject({ code: "LK_SCOPE_CLOSED" });
+  expect(late.stopping.reason).toMatchObject({ code: "LK_SCOPE_CLOSED" });
+});
+
+test("isLkError knows lk's errors by their code, and nothing that only looks like one", () => {
+  const error = new LkError("LK_TIMEOUT", "slow");
+  const copy = { name: error.name, code: error.code };
+  const lookalikes = [copy, Object.assign(new Error(), { code: "LK_TIMEOUT" }), null];
+  expect([isLkError(error), isLkError(error, "LK_TIMEOUT")]).toEqual([true, true]);
+  expect(isLkError(error, "LK_FENCED")).toBe(false);
+  expect(lookalikes.filter((each) => isLkError(each))).toEqual([]);
+  // @ts-expect-error A misspelt code does not compile.
+  expect(isLkError(error, "LK_TIME_OUT")).toBe(false);
 });

@@ -3,6 +3,7 @@ import { LkError } from "@lk/watch";
 import { parse as parseDotEnv } from "dotenv";
 import { checkStack } from "../stack/check.js";
 import type { StackSpec } from "../stack/spec.js";
+import { reportUnknownOptions } from "../unknown-options.js";
 import { Field } from "./field.js";
 import { readNetwork } from "./networks.js";
 import { readService } from "./services.js";
@@ -71,6 +72,7 @@ function parse(
   options: ComposeOptions,
   dotEnv: VariableSources["dotEnv"],
 ): ComposeStack {
+  reportUnknownOptions("The Compose reader", options, ["name", "nodes", "profiles", "env"]);
   const tree = parseTree(text, (line, problem) => {
     throw new LkError("LK_INVALID_COMPOSE", `${file}, line ${line}: ${problem}`);
   });

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Store, Transaction } from "@lk/store";
 import { LkError } from "@lk/watch";
+import { reportUnknownOptions } from "../unknown-options.js";
 import { checkStack, formatPath } from "./check.js";
 import { diffNetworks, diffStack } from "./diff.js";
 import { commitEdits } from "./edits.js";
@@ -38,6 +39,7 @@ export async function applyStack(
   spec: StackSpec,
   options: { signal?: AbortSignal | undefined } = {},
 ): Promise<AppliedStack> {
+  reportUnknownOptions("applyStack", options, ["signal"]);
   const mark = await writeRecords(store, spec, options.signal);
   await store.transact(async (tx) => {
     const record = await readMark(tx, mark);
@@ -50,7 +52,9 @@ export async function applyStack(
   });
   const isSettled = ({ stack }: StackView): boolean => checkMark(stack, mark).state === "settled";
   return {
-    async settled({ signal } = {}) {
+    async settled(waiting = {}) {
+      reportUnknownOptions("stack.settled", waiting, ["signal"]);
+      const { signal } = waiting;
       return reportStack(await viewStack(store, mark.name, isSettled, signal), mark.name);
     },
   };
@@ -65,6 +69,7 @@ export async function removeStack(
   name: string,
   options: { signal?: AbortSignal | undefined } = {},
 ): Promise<void> {
+  reportUnknownOptions("removeStack", options, ["signal"]);
   const mark = await writeRecords(store, { name, networks: [], services: [] }, options.signal);
   await store.transact(async (tx) => {
     if (!(await tx.get(stacks, name))) return;

@@ -40,7 +40,12 @@ export interface Settings extends HandlerOptions {
   readonly stallMs: number;
 }
 
-/** @throws `LK_INVALID_ARGUMENT`, naming the option. */
+const KNOWN: readonly string[] = [
+  ...["system", "store", "collections", "queues", "stacks", "writable", "token", "hosts"],
+  ...["maxWaits", "maxBodyBytes", "stallMs", "onError"],
+];
+
+/** Warns of an option that is ignored. @throws `LK_INVALID_ARGUMENT`, naming the option. */
 export function checkOptions(options: HandlerOptions): Settings {
   const need = (holds: boolean, name: string, expected: string): void => {
     if (!holds) throw new LkError("LK_INVALID_ARGUMENT", `${name} must be ${expected}.`);
@@ -68,6 +73,10 @@ export function checkOptions(options: HandlerOptions): Settings {
     need(typeof store?.query === "function", "store", "the result of `await openStore(url)`");
   }
   need(token === undefined || isToken(token), "token", "visible ASCII characters, with no space");
+  for (const key of Object.keys(options).filter((each) => !KNOWN.includes(each))) {
+    const message = `createHandler ignores the option "${key}". It takes: ${KNOWN.join(", ")}.`;
+    process.emitWarning(message, { code: "LK_UNKNOWN_OPTION" });
+  }
   return { ...options, maxWaits, maxBodyBytes, stallMs };
 }
 
