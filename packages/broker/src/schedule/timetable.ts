@@ -1,6 +1,7 @@
 import { LkError } from "@lk/watch";
 import { checkCount, messageOf } from "@lk/watch/internal";
-import { Cron } from "croner";
+import { type Expression, expressionOf } from "./expression.js";
+import { offsetAt, tickAfter } from "./time-zone.js";
 
 /** When a schedule ticks: by a cron expression or at an interval. */
 export type When =
@@ -31,13 +32,19 @@ export function timetableOf({ cron, timeZone = "UTC", everyMs }: When): Timetabl
       last + (Math.floor((time - last) / everyMs) + 1) * everyMs;
     return { rule: `every ${everyMs} ms`, after };
   }
+  const zone = String(timeZone);
   try {
-    new Intl.DateTimeFormat("en", { timeZone });
+    offsetAt(zone, 0);
   } catch {
     throw bad(`"${timeZone}" is no time zone. Use an IANA name, such as "Europe/Berlin".`);
   }
-  const pattern = parse(cron, timeZone);
-  const after = (time: number): number => pattern.nextRun(new Date(time))?.getTime() ?? Infinity;
+  const expression = parse(cron);
+  // A schedule asks the same question until its next tick, so the latest answer is kept.
+  let [asked, answer] = [Infinity, Infinity];
+  const after = (time: number): number => {
+    if (time < asked || time >= answer) [asked, answer] = [time, tickAfter(expression, zone, time)];
+    return answer;
+  };
   if (after(0) === Infinity) throw bad(`"${cron}" names no day that exists.`);
   return { rule: `${cron} in ${timeZone}`, after };
 }
@@ -54,13 +61,13 @@ export function lastTickBy(timetable: Timetable, first: number, time: number): n
   return found;
 }
 
-function parse(cron: string, timezone: string): Cron {
+function parse(cron: string): Expression {
   const example = 'Write minute, hour, day, month and weekday, as in "30 2 * * 1-5".';
   // The library would take text with a colon for a date on which to run once.
   if (typeof cron !== "string" || cron.includes(":"))
     throw bad(`"${cron}" is not cron. ${example}`);
   try {
-    return new Cron(cron, { timezone });
+    return expressionOf(cron);
   } catch (error) {
     throw bad(`"${cron}" is not cron (${messageOf(error)}). ${example}`);
   }
