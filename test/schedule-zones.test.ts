@@ -1,5 +1,5 @@
 import { child, defineActor, startSystem } from "@lk/actors";
-import { defineSchedule } from "@lk/broker";
+import { defineSchedule, type WorkContext } from "@lk/broker";
 import { openStore } from "@lk/store";
 import { ManualClock } from "@lk/watch/testing";
 import fc from "fast-check";
@@ -14,7 +14,7 @@ async function ticksOf(cron: string, timeZone: string, from: number, to: number)
   await using store = await openStore("memory:", { clock });
   const schedule = defineSchedule("s", { cron, timeZone, missed: "all" });
   const ticks: string[] = [];
-  const init = (ctx: never) => schedule.run(ctx, ({ at }) => ticks.push(iso(at)));
+  const init = (ctx: WorkContext) => schedule.run(ctx, ({ at }) => ticks.push(iso(at)));
   const children = { timer: child(defineActor({ name: "timer", init })) };
   for (const outageMs of [0, to - from]) {
     clock.jump(outageMs);

@@ -1,16 +1,21 @@
-import { collection, type Records, type Transaction } from "@lk/store";
-import { checkChoice, checkFunction, checkMs, checkOptions } from "@lk/watch/internal";
+import type { Records } from "@lk/store";
+import { LkError } from "@lk/watch";
+import {
+  checkBackoff,
+  checkChoice,
+  checkFunction,
+  checkMs,
+  checkOptions,
+} from "@lk/watch/internal";
+import { RETRY_BACKOFF } from "../broker/settings.js";
 import { requireLeader, type WorkContext } from "../context.js";
 import type { RunningJob } from "../queue/attempt.js";
 import { checkShortName, QUEUE_OPTIONS, Queue, type QueueOptions } from "../queue/queue.js";
 import { type JobError, recordsOf } from "../queue/records.js";
-import { reconcile } from "../reconcile.js";
-import { lastTickBy, type Timetable, timetableOf, type When } from "./timetable.js";
-
-/** A schedule has one job at a time, always under this id. */
-const TICK = "tick";
-/** The wall clock can be set, so a long wait is taken in steps. */
-const LONGEST_WAIT_MS = 60_000;
+import type { Settings } from "./plan.js";
+import { EXTRA_TICKS, schedules, TICK, TICK_IDS } from "./records.js";
+import { Ticker } from "./ticker.js";
+import { timetableOf, type When } from "./timetable.js";
 
 /**
  * A schedule: when it ticks, what becomes of ticks that are missed, and how one is retried. Here
@@ -42,93 +47,109 @@ export interface ScheduleStatus {
   readonly lastFailure: { readonly at: number; readonly error: JobError } | undefined;
 }
 
-interface ScheduleRecord {
-  readonly rule: string;
-  /** Every tick up to this time has been started or passed over. */
-  readonly through: number;
-}
-
-const schedules = collection<ScheduleRecord>("lk.schedules");
-
 /**
  * Work that the leader does by the clock. Each tick becomes a durable job, in the transaction that
  * moves the schedule on, so no failover can double or skip one.
  */
 export class Schedule {
   readonly name: string;
-  readonly #timetable: Timetable;
+  readonly #settings: Settings;
   readonly #queue: Queue<number>;
-  readonly #missed: Required<ScheduleOptions>["missed"];
-  readonly #graceMs: number;
 
   /** @internal */
   constructor(name: string, options: ScheduleOptions) {
     this.name = checkShortName("A schedule's name", name);
-    this.#timetable = timetableOf(options);
+    const timetable = timetableOf(options);
     this.#queue = new Queue(`lk.schedule.${name}`, {
       ...options,
       timeoutMs: options.timeoutMs ?? 3_600_000,
     });
-    this.#missed = checkChoice("missed", options.missed ?? "latest", ["latest", "all", "none"]);
-    this.#graceMs = checkMs("graceMs", options.graceMs ?? 60_000, 1);
+    this.#settings = {
+      timetable,
+      missed: checkChoice("missed", options.missed ?? "latest", ["latest", "all", "none"]),
+      graceMs: checkMs("graceMs", options.graceMs ?? 60_000, 1),
+      backoff: checkBackoff(options.backoff, RETRY_BACKOFF),
+    };
   }
 
   /**
    * Runs `handler` at each tick for as long as the actor lives, beside its turns. Ticks run in
    * order, one at a time. One that throws or is cut off is tried again, as a job of a durable queue
-   * is.
+   * is. `onError` hears `LK_INVALID_SCHEDULE` once if the expression has no tick left or has `?` as
+   * its month, and `LK_CLOCK_JUMPED` when the schedule recovers from a wrong clock.
    * @throws `LK_LEADER_REQUIRED` in an actor that runs on every replica.
    */
   async run(ctx: WorkContext, handler: (tick: Tick) => unknown): Promise<void> {
     requireLeader(ctx, `The schedule "${this.name}"`);
     checkFunction("handler", handler);
+    if (!ctx.owns(TICK)) return;
+    const { warning } = this.#settings.timetable;
+    if (warning !== undefined) {
+      ctx.report(new LkError("LK_INVALID_SCHEDULE", `In the schedule "${this.name}", ${warning}`));
+    }
     await this.#queue.work(ctx, ({ payload: at, attempt, signal, complete }) =>
       handler({ at, attempt, signal, complete }),
     );
-    let nextAt = 0;
-    const advance = async (): Promise<{ againAfterMs: number }> => {
-      const now = ctx.clock.now();
-      if (now >= nextAt) nextAt = await ctx.store.transact((tx) => this.#advance(tx));
-      // One that was due already is waiting for the tick before it, whose end wakes this loop.
-      const leftMs = nextAt <= now ? Infinity : Math.max(0, nextAt - ctx.clock.now());
-      return { againAfterMs: Math.min(leftMs, LONGEST_WAIT_MS) };
-    };
-    const { jobs } = recordsOf(this.#queue.name);
-    const loop = await reconcile(ctx, jobs, advance, { concurrency: 1, resyncMs: Infinity });
-    loop.trigger(TICK);
+    await new Ticker(ctx, this.name, this.#settings, this.#queue).start();
+  }
+
+  /**
+   * Adds one extra tick, on any replica, and resolves with its `at` once it is stored. It starts
+   * when a leader runs the schedule and no other tick is running, and is retried as they are. The
+   * regular ticks keep their times. Calls that come before it has started share it. It cannot be
+   * cancelled, except by `remove`, and rejects as `store.transact` does.
+   */
+  runNow(store: Records): Promise<number> {
+    const { jobs } = recordsOf<number>(this.#queue.name);
+    return store.transact(async (tx) => {
+      const [first, second] = await Promise.all(EXTRA_TICKS.map((id) => tx.get(jobs, id)));
+      const waiting = [first?.value, second?.value].filter((job) => job?.running === false);
+      // If both ids are taken, a retry that is still to come has to stand for this call.
+      const shared =
+        waiting.find((job) => job?.attempts === 0) ??
+        (first && second && (waiting[0] ?? second.value));
+      if (shared !== undefined) return shared.payload;
+      const through = (await tx.get(schedules, this.name))?.value.through;
+      let at = tx.clock.now();
+      // Handlers tell ticks apart by `at`, so it must not be that of a regular or a running one.
+      if (this.#settings.timetable.after(at - 1, through ?? at) === at) at += 1;
+      if ((first ?? second)?.value.payload === at) at += 1;
+      // The key puts it in the shard of the regular ticks, whose worker runs one job at a time.
+      await this.#queue.enqueue(tx, at, { id: EXTRA_TICKS[first ? 1 : 0], key: TICK });
+      return at;
+    });
+  }
+
+  /**
+   * Deletes all that is stored of the schedule, on any replica and in one transaction: how far it
+   * has come, its pending ticks and its failures. False if there was nothing. A tick that is
+   * running goes on, but can no longer complete. A leader that still runs the schedule starts it
+   * again within a minute, as a new one. It cannot be cancelled, and rejects as `store.transact`
+   * does.
+   */
+  remove(store: Records): Promise<boolean> {
+    const { jobs, failed } = recordsOf(this.#queue.name);
+    const records = [
+      [schedules, this.name] as const,
+      ...TICK_IDS.flatMap((id) => [[jobs, id] as const, [failed, id] as const]),
+    ];
+    return store.transact(async (tx) => {
+      const found = await Promise.all(records.map(([from, key]) => tx.get<unknown>(from, key)));
+      for (const [from, key] of records.filter((_, index) => found[index])) tx.delete(from, key);
+      return found.some(Boolean);
+    });
   }
 
   /** Reads the schedule's state, on any replica. */
   async status(store: Records): Promise<ScheduleStatus> {
     const through = (await store.get(schedules, this.name))?.value.through;
-    const [failed] = await this.#queue.failed(store);
+    const failures = await store.list(recordsOf<number>(this.#queue.name).failed);
+    // By version rather than by time, which a wrong clock may have given.
+    const failed = failures.sort((a, b) => b.version - a.version)[0]?.value;
     return {
-      nextAt: through === undefined ? undefined : this.#timetable.after(through, through),
+      nextAt: through === undefined ? undefined : this.#settings.timetable.after(through, through),
       lastFailure: failed && { at: failed.payload, error: failed.error },
     };
-  }
-
-  /** Starts the next tick if it is due and the last has ended. Gives the time of the one after. */
-  async #advance(tx: Transaction): Promise<number> {
-    const timetable = this.#timetable;
-    const { rule } = timetable;
-    const now = tx.clock.now();
-    const stored = (await tx.get(schedules, this.name))?.value;
-    // A new or changed schedule owes nothing for the past.
-    let through = stored?.rule === rule ? stored.through : Math.max(now, stored?.through ?? 0);
-    let tick = timetable.after(through, through);
-    if (this.#missed !== "all" && tick < now - this.#graceMs) {
-      tick = lastTickBy(timetable, tick, now - this.#graceMs - 1);
-      if (this.#missed === "none") [through, tick] = [tick, timetable.after(tick, tick)];
-    }
-    if (tick <= now) {
-      const { status } = await this.#queue.enqueue(tx, tick, { id: TICK });
-      if (status === "accepted") through = tick;
-    }
-    if (stored?.rule !== rule || stored.through !== through) {
-      tx.put(schedules, this.name, { rule, through });
-    }
-    return timetable.after(through, through);
   }
 }
 

@@ -18,6 +18,8 @@ export type When =
 export interface Timetable {
   /** The same for two timetables only if their ticks are. */
   readonly rule: string;
+  /** Set if it is valid but unlikely to do what was meant. It gives the cause and the remedy. */
+  readonly warning?: string | undefined;
   /** The first tick after `time`, or Infinity. Intervals are counted from `last`. */
   after(time: number, last: number): number;
 }
@@ -46,7 +48,8 @@ export function timetableOf({ cron, timeZone = "UTC", everyMs }: When): Timetabl
     return answer;
   };
   if (after(0) === Infinity) throw bad(`"${cron}" names no day that exists.`);
-  return { rule: `${cron} in ${timeZone}`, after };
+  const warning = expression.monthIsQuestionMark ? misplacedQuestionMark(cron) : undefined;
+  return { rule: `${cron} in ${timeZone}`, warning, after };
 }
 
 /** The last tick up to `time`, given `first`, which is one. It takes few steps after any outage. */
@@ -71,6 +74,13 @@ function parse(cron: string): Expression {
   } catch (error) {
     throw bad(`"${cron}" is not cron (${messageOf(error)}). ${example}`);
   }
+}
+
+function misplacedQuestionMark(cron: string): string {
+  return (
+    `"${cron}" has "?" as its month, so its fields are probably out of place. Six fields start ` +
+    'with seconds, not minutes: noon each day is "0 12 * * *". Write "*" for every month.'
+  );
 }
 
 function bad(message: string): LkError {

@@ -1,0 +1,143 @@
+import type { Backoff } from "@lk/watch";
+import { backoffMs } from "@lk/watch/internal";
+import type { JobRecord } from "../queue/records.js";
+import { type ScheduleRecord, TICK } from "./records.js";
+import { lastTickBy, type Timetable } from "./timetable.js";
+
+/** A stored time this far ahead is waited for, so that no skew or small step doubles a tick. */
+const CLOCK_TOLERANCE_MS = 15 * 60_000;
+/** A longer jump is taken for a wrong clock, and a shorter one for a machine that was suspended. */
+const LONGEST_OWED_JUMP_MS = 7 * 86_400_000;
+/** A worker looks at the wall clock this often, so a retry can be this late with no fault. */
+const RETRY_OVERDUE_MS = 60_000;
+const MAX_SET_BACKS = 8;
+
+/** A schedule's settings, checked and complete. */
+export interface Settings {
+  readonly timetable: Timetable;
+  readonly missed: "latest" | "all" | "none";
+  readonly graceMs: number;
+  readonly backoff: Backoff;
+}
+
+/** What is stored of a schedule, and what the clock says. */
+export interface State {
+  readonly record: ScheduleRecord | undefined;
+  readonly jobs: ReadonlyMap<string, JobRecord<number>>;
+  readonly now: number;
+  /** How far the wall clock has been set forward since this leader last looked. */
+  readonly jumpedMs: number;
+}
+
+/** What to do next, in one transaction. */
+export interface Plan {
+  /** The same object as the state's if it is to stay as it is. */
+  readonly record: ScheduleRecord;
+  /** The time of the tick to enqueue. */
+  readonly tick: number | undefined;
+  /** The jobs to retry at once, because their retry times came from another clock. */
+  readonly retries: readonly (readonly [id: string, job: JobRecord<number>])[];
+  /** A sentence for each thing that it does about a wrong clock. */
+  readonly recoveries: readonly string[];
+}
+
+/** Decides a schedule's next step. It has no effects, so a transaction may repeat it. */
+export function planOf(settings: Settings, state: State): Plan {
+  const { timetable, missed, graceMs } = settings;
+  const { now, jumpedMs } = state;
+  const recoveries: string[] = [];
+  let record = state.record ?? { rule: timetable.rule, through: now };
+  record = setBack(record, timetable, now, recoveries);
+  if (record.rule !== timetable.rule) {
+    // A changed schedule owes nothing for the past.
+    const through = Math.max(now, record.through);
+    record = { rule: timetable.rule, through, setBackFrom: record.setBackFrom };
+  }
+  record = setForward(record, settings, now, recoveries);
+
+  let tick = timetable.after(record.through, record.through);
+  const jumpedOver = missed === "all" && Math.min(jumpedMs, now - tick) > LONGEST_OWED_JUMP_MS;
+  const free = !state.jobs.has(TICK);
+  if (tick < now - graceMs && (missed !== "all" || jumpedOver)) {
+    const lastMissed = lastTickBy(timetable, tick, now - graceMs - 1);
+    if (missed !== "latest") {
+      record = movedTo(skipping(record, lastMissed), lastMissed);
+      tick = timetable.after(lastMissed, lastMissed);
+    } else if (free && lastMissed > tick) {
+      [record, tick] = [skipping(record, lastMissed - 1), lastMissed];
+    }
+    if (jumpedOver) recoveries.push(`It passes over the ticks up to ${iso(lastMissed)}.`);
+  }
+  const retries = misdatedRetries(settings, state, recoveries);
+  if (tick > now || !free) return { record, tick: undefined, retries, recoveries };
+  return { record: movedTo(record, tick), tick, retries, recoveries };
+}
+
+/** Takes a schedule that is far ahead of the clock back to it. Either of them may be right. */
+function setBack(
+  record: ScheduleRecord,
+  timetable: Timetable,
+  now: number,
+  recoveries: string[],
+): ScheduleRecord {
+  const { rule, through, skipped, setBackFrom = [] } = record;
+  if (through <= now + CLOCK_TOLERANCE_MS) return record;
+  const unchanged = rule === timetable.rule;
+  // If only the coming tick has run early, going back would do nothing but double it.
+  if (unchanged && timetable.after(now, through) >= through) return record;
+  // Where the schedule knows what it jumped over, it goes back to the start of that.
+  const known =
+    unchanged && skipped && skipped.after <= now + CLOCK_TOLERANCE_MS && now <= skipped.through;
+  const to = known ? skipped.after : now;
+  recoveries.push(`It had reached ${iso(through)}, and goes back to ${iso(to)}.`);
+  return { rule, through: to, setBackFrom: [...setBackFrom, through].slice(-MAX_SET_BACKS) };
+}
+
+/** Undoes `setBack` when the clock jumps to where the schedule was, so no past tick is owed. */
+function setForward(
+  record: ScheduleRecord,
+  { timetable, graceMs }: Settings,
+  now: number,
+  recoveries: string[],
+): ScheduleRecord {
+  const { rule, through, setBackFrom = [] } = record;
+  const lateMs = now - timetable.after(through, through);
+  // A clock that gets there at its usual pace was right, and the ticks on its way are wanted.
+  if (lateMs <= Math.min(graceMs, CLOCK_TOLERANCE_MS)) return record;
+  const reach = now + Math.min(lateMs, CLOCK_TOLERANCE_MS);
+  const to = Math.max(...setBackFrom.filter((time) => time <= reach));
+  if (to <= through) return record;
+  recoveries.push(`It had gone back to ${iso(through)}, and returns to ${iso(to)}.`);
+  return movedTo({ rule, through, setBackFrom }, to);
+}
+
+function misdatedRetries(
+  { backoff }: Settings,
+  { jobs, now }: State,
+  recoveries: string[],
+): Plan["retries"] {
+  return [...jobs].filter(([, { running, dueAt, attempts }]) => {
+    if (running || dueAt === 0) return false;
+    if (dueAt > now + backoffMs(backoff, attempts, () => 0) + CLOCK_TOLERANCE_MS) {
+      recoveries.push(`A tick that was to be retried at ${iso(dueAt)} is retried now.`);
+      return true;
+    }
+    // A worker that read the time while the clock was behind goes on waiting for the difference.
+    return dueAt < now - RETRY_OVERDUE_MS;
+  });
+}
+
+function skipping(record: ScheduleRecord, through: number): ScheduleRecord {
+  const after = record.through;
+  return through - after > CLOCK_TOLERANCE_MS ? { ...record, skipped: { after, through } } : record;
+}
+
+function movedTo(record: ScheduleRecord, through: number): ScheduleRecord {
+  const ahead = record.setBackFrom?.filter((time) => time > through);
+  return { ...record, through, setBackFrom: ahead?.length ? ahead : undefined };
+}
+
+function iso(time: number): string {
+  // Unlike toISOString, this does not throw for a time beyond the range of dates.
+  return new Date(time).toJSON() ?? `${time} ms`;
+}

@@ -1,0 +1,153 @@
+import type { Transaction } from "@lk/store";
+import { type Backoff, LkError, type Scope } from "@lk/watch";
+import { backoffMs, messageOf } from "@lk/watch/internal";
+import { Alarm } from "../broker/alarm.js";
+import type { WorkContext } from "../context.js";
+import type { Queue } from "../queue/queue.js";
+import { type JobRecord, type QueueRecords, recordsOf } from "../queue/records.js";
+import { type Plan, planOf, type Settings, type State } from "./plan.js";
+import { type ScheduleRecord, schedules, TICK, TICK_IDS } from "./records.js";
+
+/** The wall clock can be set, so a long wait is taken in steps. */
+const LONGEST_WAIT_MS = 60_000;
+const STORE_BACKOFF: Backoff = { minMs: 100, maxMs: LONGEST_WAIT_MS };
+
+/** What a ticker found when it last looked. */
+interface Look {
+  readonly record: ScheduleRecord;
+  readonly now: number;
+  readonly monotonic: number;
+}
+
+/**
+ * Enqueues one schedule's ticks as they fall due, until the actor ends. It is not a reconcile loop,
+ * because that has a broker of its own, which would double the memory of a running schedule.
+ */
+export class Ticker {
+  readonly #ctx: WorkContext;
+  readonly #name: string;
+  readonly #settings: Settings;
+  readonly #queue: Queue<number>;
+  readonly #jobs: QueueRecords<number>["jobs"];
+  readonly #scope: Scope;
+  readonly #alarm: Alarm;
+  #last: Look | undefined;
+  #looking = false;
+  #woken = false;
+  #failures = 0;
+  #reportedEnd = false;
+
+  constructor(ctx: WorkContext, name: string, settings: Settings, queue: Queue<number>) {
+    this.#ctx = ctx;
+    this.#name = name;
+    this.#settings = settings;
+    this.#queue = queue;
+    this.#jobs = recordsOf<number>(queue.name).jobs;
+    // A scope of its own, whose timers do not wait for the actor's turns.
+    this.#scope = ctx.child("schedule");
+    this.#alarm = new Alarm(this.#scope, () => this.#wake());
+  }
+
+  /**
+   * Resolves once its watch is registered. It then looks at the schedule whenever one of its jobs
+   * changes or a tick is due, one look at a time. A failure is reported and retried with backoff.
+   */
+  async start(): Promise<void> {
+    await this.#ctx.watch(this.#jobs, () => this.#wake());
+    this.#wake();
+  }
+
+  #wake(): void {
+    this.#woken = true;
+    if (this.#looking || this.#ctx.closed) return;
+    this.#looking = true;
+    this.#ctx.task(async () => {
+      while (this.#woken && !this.#ctx.closed) {
+        this.#woken = false;
+        const waitMs = await this.#look().catch((error: unknown) => this.#failed(error));
+        this.#alarm.setBy(this.#scope.clock.monotonic() + Math.min(waitMs, LONGEST_WAIT_MS));
+      }
+      this.#looking = false;
+    });
+  }
+
+  /** Starts the next tick if it is due and the last has ended. Gives the ms until the next. */
+  async #look(): Promise<number> {
+    const { store } = this.#ctx;
+    // Most looks find nothing to do, and these reads, unlike a transaction, need no database.
+    let step = await this.#plan(store);
+    if (step.plan.record !== step.stored || step.plan.retries.length > 0) {
+      step = await store.transact(async (tx) => {
+        const checked = await this.#plan(tx);
+        await this.#write(tx, checked.plan, checked.stored);
+        return checked;
+      });
+    }
+    const { record, now } = (this.#last = step.look);
+    const nextAt = this.#settings.timetable.after(record.through, record.through);
+    this.#failures = 0;
+    if (step.plan.recoveries.length > 0) this.#reportRecovery(step.plan, now);
+    if (nextAt === Infinity) this.#reportEnd(now);
+    // One that was due already is waiting for the tick before it, whose end wakes this loop.
+    return nextAt <= now ? Infinity : nextAt - store.clock.now();
+  }
+
+  async #plan(
+    reader: Pick<Transaction, "get" | "clock">,
+  ): Promise<{ stored: ScheduleRecord | undefined; plan: Plan; look: Look }> {
+    const [entry, ...entries] = await Promise.all([
+      reader.get(schedules, this.#name),
+      ...TICK_IDS.map((id) => reader.get(this.#jobs, id)),
+    ]);
+    const jobs = new Map<string, JobRecord<number>>();
+    for (const job of entries) if (job !== undefined) jobs.set(job.key, job.value);
+    const [now, monotonic] = [reader.clock.now(), reader.clock.monotonic()];
+    const last = this.#last;
+    const state: State = {
+      // One that has been removed starts again from the last look, so as to lose no tick since.
+      record:
+        entry?.value ??
+        (last && { rule: last.record.rule, through: Math.max(last.record.through, last.now) }),
+      jobs,
+      now,
+      jumpedMs: last === undefined ? 0 : now - last.now - (monotonic - last.monotonic),
+    };
+    const plan = planOf(this.#settings, state);
+    return { stored: entry?.value, plan, look: { record: plan.record, now, monotonic } };
+  }
+
+  async #write(tx: Transaction, plan: Plan, stored: ScheduleRecord | undefined): Promise<void> {
+    if (plan.record !== stored) tx.put(schedules, this.#name, plan.record);
+    if (plan.tick !== undefined) await this.#queue.enqueue(tx, plan.tick, { id: TICK });
+    // Without `enqueuedIn` the worker takes it for a new job, and drops the wait that it had begun.
+    for (const [id, { enqueuedIn: _, ...job }] of plan.retries) {
+      tx.put(this.#jobs, id, { ...job, dueAt: 0 });
+    }
+  }
+
+  #failed(cause: unknown): number {
+    if (this.#failures++ === 0 && !this.#ctx.closed) {
+      const message =
+        `The schedule "${this.#name}" could not move on, and will try again: ` + messageOf(cause);
+      this.#ctx.report(new LkError("LK_RECONCILE_FAILED", message, { cause }));
+    }
+    return backoffMs(STORE_BACKOFF, this.#failures, this.#scope.random);
+  }
+
+  #reportRecovery({ recoveries }: Plan, now: number): void {
+    const message =
+      `The schedule "${this.#name}" follows a clock that has jumped, and now says ` +
+      `${new Date(now).toJSON()}. ${recoveries.join(" ")} Check the clock of every replica.`;
+    this.#ctx.report(new LkError("LK_CLOCK_JUMPED", message));
+  }
+
+  #reportEnd(now: number): void {
+    if (this.#reportedEnd) return;
+    this.#reportedEnd = true;
+    const message =
+      `The schedule "${this.#name}" will never tick again: "${this.#settings.timetable.rule}" ` +
+      `names no time after ${new Date(now).toJSON()}. Correct its year, or stop running it and ` +
+      "call its `remove`.";
+    this.#ctx.report(new LkError("LK_INVALID_SCHEDULE", message));
+  }
+}
