@@ -7,6 +7,7 @@ export const MODULES: readonly string[] = [
   "fanout",
   "local",
   "heap",
+  "schedules",
   "broker",
   "durable",
   "term",
