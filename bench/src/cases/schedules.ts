@@ -1,4 +1,3 @@
-import { getHeapSpaceStatistics } from "node:v8";
 import { child, defineActor } from "@lk/actors";
 import { defineSchedule, type Schedule } from "@lk/broker";
 import { Scope } from "@lk/watch";
@@ -7,6 +6,7 @@ import { heapBytes } from "../gauges.js";
 import { lead } from "../set-up.js";
 
 const COUNT = 1_000;
+const [SETTLE_PASSES, SETTLE_MS] = [2, 6_000];
 const ZONES = ["UTC", "Europe/Berlin", "America/New_York", "Asia/Tokyo", "Australia/Sydney"];
 
 /** No two of them have the same expression. */
@@ -15,12 +15,14 @@ function define(index: number): Schedule {
   return defineSchedule(`s${index}`, { cron, timeZone: ZONES[index % ZONES.length] as string });
 }
 
-/** The memory in use, in MB. RSS leaves out V8's young generation, which any busy process fills. */
-function weigh(): { heap: number; rss: number } {
-  const heap = heapBytes();
-  const young = getHeapSpaceStatistics().filter((space) => space.space_name.startsWith("new_"));
-  const youngBytes = young.reduce((sum, space) => sum + space.physical_space_size, 0);
-  return { heap: heap / 1e6, rss: (process.memoryUsage.rss() - youngBytes) / 1e6 };
+/** The memory in use at rest, in MB. */
+async function weigh(scope: Scope): Promise<{ heap: number; rss: number }> {
+  // V8 gives back the pages that a burst of work took only once it has seen little allocation.
+  for (let pass = 0; pass < SETTLE_PASSES; pass++) {
+    heapBytes();
+    await scope.sleep(SETTLE_MS);
+  }
+  return { heap: heapBytes() / 1e6, rss: process.memoryUsage.rss() / 1e6 };
 }
 
 /** Runs each schedule for one tick, so that whatever a tick leaves behind is weighed too. */
@@ -34,8 +36,7 @@ async function runAll(scope: Scope, schedules: readonly Schedule[]): Promise<voi
   });
   const { store } = await lead(scope, { timer: child(timer) }, { threads: 0 });
   for (const schedule of schedules) await schedule.runNow(store);
-  await scope.sleep(1_000);
-  checkResult(ticked.size, schedules.length);
+  while (ticked.size < schedules.length) await scope.sleep(100);
 }
 
 function weighing(running: boolean): Contender {
@@ -46,11 +47,10 @@ function weighing(running: boolean): Contender {
       scope,
       ZONES.map((_, index) => define(index)),
     );
-    const before = weigh();
+    const before = await weigh(scope);
     const schedules = Array.from({ length: COUNT }, (_, index) => define(index));
     if (running) await runAll(scope, schedules);
-    else await scope.sleep(1_000);
-    const after = weigh();
+    const after = await weigh(scope);
     checkResult(schedules.length, COUNT);
     return { heap: after.heap - before.heap, rss: after.rss - before.rss };
   };
