@@ -135,3 +135,34 @@ test("a tick that is removed while it runs cannot complete, and its backlog goes
   expect(ticks).toEqual([MINUTE, 5 * MINUTE]);
   expect(outcomes).toEqual(["LK_STALE_DELIVERY", "done"]);
 });
+
+test("between ticks a schedule holds no worker, and no more after many ticks", async () => {
+  const { clock, ticks, start } = await scheduleOnReplicas({ cron: "* * * * *" });
+  const { system } = await start();
+  const kinds = async () => (await system.census()).map(({ kind }) => kind).sort();
+  await clock.advance(SECOND);
+  const before = await kinds();
+  await clock.advance(10 * MINUTE);
+  expect(before).not.toContain("task");
+  expect([ticks.length, await kinds()]).toEqual([10, before]);
+});
+
+test("a handler that goes on after completing is neither aborted nor overlapped", async () => {
+  const ends: [number, boolean][] = [];
+  const { clock, store, schedule, sleep, start } = await scheduleOnReplicas(
+    { cron: "@hourly" },
+    async ({ complete, signal }) => {
+      await complete(() => {});
+      await sleep(5 * MINUTE);
+      ends.push([clock.monotonic() / MINUTE, signal.aborted]);
+    },
+  );
+  await start();
+  await clock.advance(62 * MINUTE);
+  await schedule.runNow(store);
+  await clock.advance(10 * MINUTE);
+  expect(ends).toEqual([
+    [65, false],
+    [70, false],
+  ]);
+});

@@ -45,7 +45,7 @@ export async function scheduleOnReplicas(
     const leader = { ttlMs: shards > 0 ? 10 * SECOND : 10 * YEAR };
     await system.supervise({ name: "job", leader, children: { timer }, ...(shards && { shards }) });
     await clock.advance(0);
-    return { stop, setClock: (ms: number) => void (offsetMs = ms) };
+    return { system, stop, setClock: (ms: number) => void (offsetMs = ms) };
   }
 
   const codes = () => reports.map(({ code }) => code);

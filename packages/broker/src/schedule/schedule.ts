@@ -87,10 +87,13 @@ export class Schedule {
     if (warning !== undefined) {
       ctx.report(new LkError("LK_INVALID_SCHEDULE", `In the schedule "${this.name}", ${warning}`));
     }
-    await this.#queue.work(ctx, ({ payload: at, attempt, signal, complete }) =>
-      handler({ at, attempt, signal, complete }),
-    );
-    await new Ticker(ctx, this.name, this.#settings, this.#queue).start();
+    await new Ticker(
+      ctx,
+      this.name,
+      this.#settings,
+      this.#queue,
+      ({ payload: at, attempt, signal, complete }) => handler({ at, attempt, signal, complete }),
+    ).start();
   }
 
   /**

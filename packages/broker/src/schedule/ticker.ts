@@ -3,13 +3,17 @@ import { type Backoff, LkError, type Scope } from "@lk/watch";
 import { backoffMs, messageOf } from "@lk/watch/internal";
 import { Alarm } from "../broker/alarm.js";
 import type { WorkContext } from "../context.js";
+import type { JobHandler } from "../queue/attempt.js";
 import type { Queue } from "../queue/queue.js";
 import { type JobRecord, type QueueRecords, recordsOf } from "../queue/records.js";
+import { OnDemandWorker } from "./on-demand-worker.js";
 import { type Plan, planOf, type Settings, type State } from "./plan.js";
 import { type ScheduleRecord, schedules, TICK, TICK_IDS } from "./records.js";
 
 /** The wall clock can be set, so a long wait is taken in steps. */
 const LONGEST_WAIT_MS = 60_000;
+/** The worker is kept for a tick that comes this soon, rather than started again for it. */
+const KEEP_WORKER_MS = 10_000;
 const STORE_BACKOFF: Backoff = { minMs: 100, maxMs: LONGEST_WAIT_MS };
 
 /** What a ticker found when it last looked. */
@@ -20,8 +24,8 @@ interface Look {
 }
 
 /**
- * Enqueues one schedule's ticks as they fall due, until the actor ends. It is not a reconcile loop,
- * because that has a broker of its own, which would double the memory of a running schedule.
+ * Enqueues one schedule's ticks as they fall due and has them run, until the actor ends. It is not
+ * a reconcile loop, because that has a broker of its own, which takes 10 kB for each schedule.
  */
 export class Ticker {
   readonly #ctx: WorkContext;
@@ -31,13 +35,20 @@ export class Ticker {
   readonly #jobs: QueueRecords<number>["jobs"];
   readonly #scope: Scope;
   readonly #alarm: Alarm;
+  readonly #worker: OnDemandWorker;
   #last: Look | undefined;
   #looking = false;
   #woken = false;
   #failures = 0;
   #reportedEnd = false;
 
-  constructor(ctx: WorkContext, name: string, settings: Settings, queue: Queue<number>) {
+  constructor(
+    ctx: WorkContext,
+    name: string,
+    settings: Settings,
+    queue: Queue<number>,
+    handler: JobHandler<number>,
+  ) {
     this.#ctx = ctx;
     this.#name = name;
     this.#settings = settings;
@@ -46,6 +57,7 @@ export class Ticker {
     // A scope of its own, whose timers do not wait for the actor's turns.
     this.#scope = ctx.child("schedule");
     this.#alarm = new Alarm(this.#scope, () => this.#wake());
+    this.#worker = new OnDemandWorker(ctx, queue, handler, () => this.#wake());
   }
 
   /**
@@ -88,13 +100,15 @@ export class Ticker {
     this.#failures = 0;
     if (step.plan.recoveries.length > 0) this.#reportRecovery(step.plan, now);
     if (nextAt === Infinity) this.#reportEnd(now);
+    if (step.hasJobs) await this.#worker.start();
+    else if (nextAt - now > KEEP_WORKER_MS) await this.#worker.stopIfIdle();
     // One that was due already is waiting for the tick before it, whose end wakes this loop.
     return nextAt <= now ? Infinity : nextAt - store.clock.now();
   }
 
   async #plan(
     reader: Pick<Transaction, "get" | "clock">,
-  ): Promise<{ stored: ScheduleRecord | undefined; plan: Plan; look: Look }> {
+  ): Promise<{ stored: ScheduleRecord | undefined; plan: Plan; look: Look; hasJobs: boolean }> {
     const [entry, ...entries] = await Promise.all([
       reader.get(schedules, this.#name),
       ...TICK_IDS.map((id) => reader.get(this.#jobs, id)),
@@ -113,7 +127,8 @@ export class Ticker {
       jumpedMs: last === undefined ? 0 : now - last.now - (monotonic - last.monotonic),
     };
     const plan = planOf(this.#settings, state);
-    return { stored: entry?.value, plan, look: { record: plan.record, now, monotonic } };
+    const look = { record: plan.record, now, monotonic };
+    return { stored: entry?.value, plan, look, hasJobs: jobs.size > 0 || plan.tick !== undefined };
   }
 
   async #write(tx: Transaction, plan: Plan, stored: ScheduleRecord | undefined): Promise<void> {

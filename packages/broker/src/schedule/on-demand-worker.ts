@@ -1,0 +1,103 @@
+import type { Change, ChangeHandler, ValueOf, Watchable } from "@lk/store";
+import type { Scope, Watch } from "@lk/watch";
+import { noJobs } from "../broker/job.js";
+import type { WorkContext } from "../context.js";
+import type { JobHandler } from "../queue/attempt.js";
+import type { Queue } from "../queue/queue.js";
+
+/** What exists only while the worker does. */
+interface Started {
+  readonly scope: Scope;
+  /** The ids of the jobs that the worker has been shown, and that still exist. */
+  readonly jobs: Set<string>;
+  readStats?: () => Readonly<Record<string, number>>;
+  stopped?: boolean;
+}
+
+/**
+ * A queue's worker that can be stopped while it has nothing to do. A worker takes over 10 kB, which
+ * is most of a schedule's memory, and most schedules are idle most of the time.
+ */
+export class OnDemandWorker {
+  readonly #ctx: WorkContext;
+  readonly #queue: Queue<number>;
+  readonly #handler: JobHandler<number>;
+  readonly #onIdle: () => void;
+  #started: Started | undefined;
+  #handling = false;
+
+  /** `onIdle` is called when `stopIfIdle` may have become able to stop it. */
+  constructor(
+    ctx: WorkContext,
+    queue: Queue<number>,
+    handler: JobHandler<number>,
+    onIdle: () => void,
+  ) {
+    this.#ctx = ctx;
+    this.#queue = queue;
+    this.#handler = handler;
+    this.#onIdle = onIdle;
+    ctx.gauge("jobs", queue.name, () => this.#started?.readStats?.() ?? { ...noJobs() });
+  }
+
+  /** Starts it, unless it is running. It ends with the actor. Await each call before the next. */
+  async start(): Promise<void> {
+    if (this.#started !== undefined) return;
+    const scope = this.#ctx.child("worker");
+    const started: Started = { scope, jobs: new Set() };
+    try {
+      await this.#queue.work(this.#contextOf(started), async (job) => {
+        // The job was removed while it was being claimed, and the next worker may have started.
+        if (started.stopped) return;
+        this.#handling = true;
+        try {
+          await this.#handler(job);
+        } finally {
+          this.#handling = false;
+          this.#onIdle();
+        }
+      });
+    } catch (error) {
+      await scope.close();
+      throw error;
+    }
+    this.#started = started;
+  }
+
+  /**
+   * Stops it if it knows of no job and runs no handler, so no tick is ever cut off by this. The
+   * caller has to start it again for a job that it had yet to hear of.
+   */
+  async stopIfIdle(): Promise<void> {
+    const started = this.#started;
+    if (started === undefined || started.jobs.size > 0 || this.#handling) return;
+    this.#started = undefined;
+    started.stopped = true;
+    await started.scope.close();
+  }
+
+  /** The actor's context, except that what is started in it ends with the worker. */
+  #contextOf(started: Started): WorkContext {
+    const ctx = this.#ctx;
+    const note = (changes: readonly Change[]): void => {
+      for (const { type, key } of changes) started.jobs[type === "put" ? "add" : "delete"](key);
+      if (started.jobs.size === 0) this.#onIdle();
+    };
+    const members: Omit<WorkContext, keyof Scope> = {
+      store: ctx.store,
+      term: ctx.term,
+      owns: (key) => ctx.owns(key),
+      report: (error) => ctx.report(error),
+      gauge: (_name, _of, read) => void (started.readStats = read),
+      async watch<C extends Watchable>(collections: C, handler: ChangeHandler<ValueOf<C>>) {
+        const watch = await ctx.watch(collections, (changes, ...rest) => {
+          if (started.scope.closed) return;
+          note(changes);
+          return handler(changes, ...rest);
+        });
+        started.scope.defer(() => (watch as Watch).cancel());
+      },
+    };
+    return Object.assign(started.scope, members);
+  }
+}
