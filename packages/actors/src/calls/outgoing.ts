@@ -11,7 +11,7 @@ import {
   type Reason,
 } from "./call.js";
 import type { Caller } from "./caller.js";
-import { pack, unpack } from "./packing.js";
+import { packArguments, unpack } from "./packing.js";
 import type { Window } from "./window.js";
 
 /** A call that was made on this thread. */
@@ -58,7 +58,7 @@ export class OutgoingCall implements Call, Disposable {
     this.path = address.path;
     this.method = method;
     this.packed = address.copies || caller.copiesAll;
-    this.args = this.packed ? pack(args, args) : args;
+    this.args = this.packed ? packArguments(args, args) : args;
     this.oneWay = oneWay;
     this.timeoutMs = timeoutMs;
     this.origin = origin;
@@ -97,7 +97,13 @@ export class OutgoingCall implements Call, Disposable {
 
   resolve(value: unknown): void {
     if (!this.#settle() || this.oneWay) return;
-    this.onResult?.(this.packed ? unpack(value, this.#caller) : value);
+    try {
+      this.onResult?.(this.packed ? unpack(value, this.#caller) : value);
+    } catch (cause) {
+      // Nothing else can settle the call any more.
+      const message = `The result of ${describeCall(this)} cannot be read.`;
+      this.onError?.(because("LK_NOT_CLONEABLE", message, cause)("may-have-run"));
+    }
   }
 
   reject(error: unknown): void {

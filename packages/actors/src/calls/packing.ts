@@ -2,13 +2,8 @@ import type { TransferListItem } from "node:worker_threads";
 import { LkError } from "@lk/watch";
 import { messageOf } from "@lk/watch/internal";
 import type { Address } from "./call.js";
-
-/** Wraps a value that is more than a plain tree, so that plain ones need no second look. */
-export interface Parcel<Value = unknown> {
-  readonly $lk: "parcel";
-  readonly value: Value;
-  readonly moved: TransferListItem[];
-}
+import { TooDeepError } from "./nesting.js";
+import { cloneParcel, copyAsParcel, isParcel, openParcel, type Parcel } from "./parcel.js";
 
 /**
  * What structured clone leaves of a ref. No JSON has a bigint, so no outside text can pose as one.
@@ -41,34 +36,35 @@ export function transfer<T extends object>(value: T, moved: readonly TransferLis
 /**
  * Copies a value now, so that changing it later changes nothing, and so that one which cannot be
  * cloned fails alone rather than with its batch. `parts` are checked for `transfer` marks.
- * @throws `LK_NOT_CLONEABLE`
+ * @throws `LK_NOT_CLONEABLE`, also for a value that is nested deeper than `MAX_DEPTH`.
  */
-export function pack(value: unknown, parts?: readonly unknown[]): unknown {
+export function pack(value: unknown, parts?: readonly unknown[], wrappers = 0): unknown {
   try {
     const copy = copyPlain(value, 0, undefined);
     if (copy !== NOT_PLAIN && !isParcel(copy)) return copy;
     const moved = anyTransfers ? (parts ?? []).flatMap(takeTransfers) : [];
-    return structuredClone(parcel(value, moved), { transfer: moved });
+    return copyAsParcel(value, cloneParcel, wrappers, moved);
   } catch (cause) {
     throw notCloneable("threads", cause);
   }
 }
 
-/** Wraps a value, as it is, for structured clone to carry whole. */
-export function parcel<Value>(value: Value, moved: TransferListItem[] = []): Parcel<Value> {
-  return { $lk: "parcel", value, moved };
+/** As `pack`, for a call's arguments, whose array does not count as depth. */
+export function packArguments(args: unknown, parts?: readonly unknown[]): unknown {
+  return pack(args, parts, 1);
 }
 
 /** The error for a value that cannot be sent. */
 export function notCloneable(between: "threads" | "replicas", cause: unknown): LkError {
   const why = messageOf(cause).slice(0, 200);
-  const message = `A value cannot pass between ${between} (${why}) Send data and refs only.`;
+  const remedy = cause instanceof TooDeepError ? "Flatten it." : "Send data and refs only.";
+  const message = `A value cannot pass between ${between} (${why}) ${remedy}`;
   return new LkError("LK_NOT_CLONEABLE", message, { cause, outcome: "never-started" });
 }
 
-/** The value that was packed, with working refs in place of their marks. */
+/** The value that was packed, with its errors whole and working refs in place of their marks. */
 export function unpack(packed: unknown, refs: RefMaker): unknown {
-  return isParcel(packed) ? revive(packed.value, refs, new Set()) : packed;
+  return isParcel(packed) ? revive(packed, refs) : packed;
 }
 
 /** What a port has to move along with a packed value. */
@@ -76,9 +72,10 @@ export function movedWith(packed: unknown): readonly TransferListItem[] | undefi
   return isParcel(packed) ? packed.moved : undefined;
 }
 
-/** Whether a packed value is one that only structured clone can carry. */
-export function isParcel(packed: unknown): packed is Parcel {
-  return typeof packed === "object" && (packed as Partial<Parcel> | null)?.$lk === "parcel";
+/** Whether a part of a copied value stands for a ref. */
+export function isRefMark(part: object): part is RefMark {
+  const mark = part as Partial<RefMark>;
+  return mark.lkRef === 1n && typeof mark.address?.path === "string";
 }
 
 function takeTransfers(part: unknown): readonly TransferListItem[] {
@@ -117,7 +114,8 @@ function copyPlain(value: unknown, depth: number, seen: Set<object> | undefined)
   return copy;
 }
 
-function isPrimitive(
+/** Whether a value is its own copy. */
+export function isPrimitive(
   value: unknown,
 ): value is string | number | boolean | bigint | null | undefined {
   const type = typeof value;
@@ -125,26 +123,37 @@ function isPrimitive(
 }
 
 /** Alters the value in place: it is a clone, which nobody else has. */
-function revive(value: unknown, refs: RefMaker, seen: Set<object>): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  if ((value as Partial<RefMark>).lkRef === 1n) return refs.ref((value as RefMark).address);
-  if (seen.has(value)) return value;
-  seen.add(value);
-  const again = (part: unknown): unknown => revive(part, refs, seen);
-  if (value instanceof Map) {
-    const entries = Array.from(value);
-    value.clear();
-    for (const [key, item] of entries) value.set(again(key), again(item));
-  } else if (value instanceof Set) {
-    const items = Array.from(value);
-    value.clear();
-    for (const item of items) value.add(again(item));
-  } else if (Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) {
-    const record = value as Record<string, unknown>;
+function revive(packed: Parcel, refs: RefMaker): unknown {
+  // A set's iterator also gives what is added meanwhile, so no depth takes any stack.
+  const parts = new Set<object>();
+  const revived = (part: unknown): unknown => {
+    if (typeof part !== "object" || part === null) return part;
+    if (isRefMark(part)) return refs.ref(part.address);
+    parts.add(part);
+    return part;
+  };
+  const value = revived(packed.value);
+  for (const { fields } of packed.errors ?? []) parts.add(fields);
+  for (const part of parts) replaceContents(part, revived);
+  return openParcel({ ...packed, value });
+}
+
+function replaceContents(part: object, replace: (item: unknown) => unknown): void {
+  if (part instanceof Map) {
+    const entries = Array.from(part);
+    part.clear();
+    for (const [key, item] of entries) part.set(replace(key), replace(item));
+  } else if (part instanceof Set) {
+    const items = Array.from(part);
+    part.clear();
+    for (const item of items) part.add(replace(item));
+  } else if (part instanceof Error) {
+    if (Object.hasOwn(part, "cause")) part.cause = replace(part.cause);
+  } else if (Array.isArray(part) || Object.getPrototypeOf(part) === Object.prototype) {
+    const record = part as Record<string, unknown>;
     for (const key of Object.keys(record)) {
-      const item = again(record[key]);
+      const item = replace(record[key]);
       if (!Object.is(item, record[key])) record[key] = item;
     }
   }
-  return value;
 }

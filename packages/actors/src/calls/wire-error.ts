@@ -1,6 +1,9 @@
 import { LkError } from "@lk/watch";
 import { messageOf } from "@lk/watch/internal";
-import { type Parcel, parcel } from "./packing.js";
+import { type ErrorDetails, fieldsOf, readField, restore } from "./error-details.js";
+import { MAX_DEPTH } from "./nesting.js";
+import { isPrimitive } from "./packing.js";
+import { cloneParcel, copyAsParcel, isTooDeep, openParcel, type Parcel, parcel } from "./parcel.js";
 
 /** Something thrown, in a form that keeps what structured clone would drop. */
 export type WireError =
@@ -15,52 +18,57 @@ export type WireError =
       readonly errors: readonly WireError[] | undefined;
     };
 
-const MAX_DEPTH = 8;
+const MAX_CAUSES = 8;
 const MAX_ERRORS = 100;
-const CLASSES = [
-  LkError,
-  AggregateError,
-  EvalError,
-  RangeError,
-  ReferenceError,
-  SyntaxError,
-  TypeError,
-  URIError,
-];
 
-/** Never throws, and its result can always be cloned. */
+/**
+ * Never throws, and its result can always be cloned. A field that cannot be, or that is nested too
+ * deep, is left out. Anything else of that kind is replaced by its message.
+ */
 export function toWire(error: unknown, depth = 0): WireError {
-  if (!(error instanceof Error) || depth === MAX_DEPTH) {
-    return { thrown: parcel(cloneOr(() => error, messageOf(error))) };
+  if (!(error instanceof Error) || depth === MAX_CAUSES) {
+    return { thrown: tryClone(error) ?? parcel(textOf(error)) };
   }
-  const source = error as Error & Record<string, unknown>;
-  const errors = Array.isArray(source.errors) ? source.errors.slice(0, MAX_ERRORS) : undefined;
-  const fields: Record<string, unknown> = {};
-  for (const key of new Set([...Object.keys(error), "code"])) {
-    if (key === "cause" || key === "name" || (key === "errors" && errors !== undefined)) continue;
-    const value = cloneOr(() => source[key], undefined);
-    if (value !== undefined) fields[key] = value;
-  }
+  const read = (key: string): unknown => readField(error, key);
+  const [stack, cause, inner] = [read("stack"), read("cause"), read("errors")];
+  const errors = Array.isArray(inner) ? inner.slice(0, MAX_ERRORS) : undefined;
+  const clones = fieldsOf(error).flatMap(([key, value]) => {
+    const clone = key === "errors" && errors !== undefined ? undefined : tryClone(value);
+    return clone === undefined ? [] : [{ key, clone }];
+  });
   return {
-    name: messageOf(error.name),
-    message: messageOf(error.message),
-    stack: typeof error.stack === "string" ? error.stack : undefined,
-    fields: parcel(fields),
-    cause: error.cause === undefined ? undefined : toWire(error.cause, depth + 1),
-    errors: errors?.map((inner) => toWire(inner, Math.max(depth + 1, MAX_DEPTH - 2))),
+    name: textOf(read("name")),
+    message: textOf(read("message")),
+    stack: typeof stack === "string" ? stack : undefined,
+    fields: parcel(
+      Object.fromEntries(clones.map(({ key, clone }) => [key, clone.value])),
+      clones.flatMap(({ clone }): readonly ErrorDetails[] => clone.errors ?? []),
+    ),
+    cause: cause === undefined ? undefined : toWire(cause, depth + 1),
+    errors: errors?.map((each) => toWire(each, Math.max(depth + 1, MAX_CAUSES - 2))),
   };
 }
 
 /** Rebuilds the error, with the stack that it had where it was thrown. */
 export function fromWire(wire: WireError): unknown {
-  if ("thrown" in wire) return wire.thrown.value;
+  if ("thrown" in wire) return openParcel(wire.thrown);
   const error = new Error(wire.message, wire.cause && { cause: fromWire(wire.cause) });
-  const known = CLASSES.find(({ name }) => name === wire.name);
-  if (known !== undefined) Object.setPrototypeOf(error, known.prototype);
-  if (error.name !== wire.name) error.name = wire.name;
   if (wire.stack !== undefined) error.stack = wire.stack;
-  const errors = wire.errors && { errors: wire.errors.map(fromWire) };
-  return Object.assign(error, wire.fields.value, errors);
+  const fields = Object.entries(openParcel(wire.fields));
+  if (wire.errors !== undefined) fields.push(["errors", wire.errors.map(fromWire)]);
+  restore({ error, name: wire.name, fields });
+  return error;
+}
+
+/**
+ * Returns what a method threw, or `LK_NOT_CLONEABLE` in its place if it is nested too deep. That is
+ * decided where the method ran, so its caller gets the same on any thread. Never throws.
+ */
+export function unlessTooDeep(error: unknown): unknown {
+  if (!isTooDeep(error)) return error;
+  const what = error instanceof Error ? `an error ("${textOf(error).slice(0, 200)}")` : "a value";
+  const message = `The method threw ${what} that is nested over ${MAX_DEPTH} deep. Flatten it.`;
+  return new LkError("LK_NOT_CLONEABLE", message, { outcome: "may-have-run" });
 }
 
 /**
@@ -82,10 +90,16 @@ export function asThrownByMethod(error: unknown): unknown {
   return error.stack === undefined ? outer : Object.assign(outer, { stack: error.stack });
 }
 
-function cloneOr(read: () => unknown, fallback: unknown): unknown {
+function tryClone(value: unknown): Parcel | undefined {
   try {
-    return structuredClone(read());
+    return isPrimitive(value) ? parcel(value) : copyAsParcel(value, cloneParcel);
   } catch {
-    return fallback;
+    return undefined;
   }
+}
+
+/** An error's message may be anything, or a getter that throws. */
+function textOf(value: unknown): string {
+  const text = value instanceof Error ? readField(value, "message") : value;
+  return text instanceof Error ? "" : messageOf(text);
 }

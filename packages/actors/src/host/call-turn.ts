@@ -3,7 +3,7 @@ import { isThenable, onAbort } from "@lk/watch/internal";
 import { because, type Call, type Holder, type Probe, type Reason } from "../calls/call.js";
 import { passProbe } from "../calls/deadlock.js";
 import { pack, unpack } from "../calls/packing.js";
-import { asThrownByMethod } from "../calls/wire-error.js";
+import { asThrownByMethod, unlessTooDeep } from "../calls/wire-error.js";
 import type { Cell } from "./cell.js";
 import { Turn } from "./turn.js";
 
@@ -88,9 +88,13 @@ export class CallTurn extends Turn implements Holder {
   }
 
   #threw(error: unknown): void {
+    const { call } = this;
     this.#unlisten?.();
-    if (!this.call.oneWay) return this.call.reject(asThrownByMethod(error));
-    this.call.resolve(undefined);
-    this.cell.crash(error);
+    if (call.oneWay) {
+      call.resolve(undefined);
+      this.cell.crash(error);
+    } else {
+      call.reject(asThrownByMethod(call.packed ? unlessTooDeep(error) : error));
+    }
   }
 }

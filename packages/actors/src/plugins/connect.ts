@@ -6,10 +6,10 @@ import { transfer } from "../calls/packing.js";
 import { ActorRef, type Ref } from "../calls/ref.js";
 import type { ArgsAnd } from "../definition.js";
 import { type Connection, OpenConnection } from "./connection.js";
-import { checkSize, encode } from "./encoding.js";
+import { checkSize, encodeRequest } from "./encoding.js";
 import type { Attaching, PluginHost } from "./host.js";
 import { Line, scopeClosed } from "./line.js";
-import { type Admission, OPEN, type Request } from "./protocol.js";
+import { type Admission, OPEN } from "./protocol.js";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const A_HOST = "the ref of a pluginHost() actor";
@@ -37,7 +37,7 @@ export async function connect<Args, Api>(
   const openMs = checkMs("openTimeoutMs", options.openTimeoutMs ?? DEFAULT_TIMEOUT_MS);
   const callMs = checkMs("timeoutMs", options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   if (scope.closed) throw scopeClosed(scope)("never-started");
-  const request = encode([OPEN, [args]] satisfies Request);
+  const request = encodeRequest(OPEN, [args]);
   const giveUpAt = scope.clock.monotonic() + openMs;
   const { port1, port2 } = new MessageChannel();
   const line = new Line(scope, host.path, port1);

@@ -1,8 +1,8 @@
 import { because } from "../calls/call.js";
 import { ActorRef, type Ask, type CallOptions } from "../calls/ref.js";
-import { checkSize, encode } from "./encoding.js";
+import { checkSize, encodeRequest } from "./encoding.js";
 import type { Line } from "./line.js";
-import type { Admission, Request } from "./protocol.js";
+import type { Admission } from "./protocol.js";
 
 /** Settings for calls on a connection. Giving up on a call does not stop it in the plugin. */
 export type ConnectionCallOptions = Pick<CallOptions, "timeoutMs" | "signal">;
@@ -44,7 +44,7 @@ export class OpenConnection<Api> implements Connection<Api> {
     ): Promise<unknown> => {
       line.check(method, signal);
       if (line.unanswered >= maxCalls) throw busy(path, maxCalls);
-      const request = checkSize(encode([method, args] satisfies Request), maxMessageBytes);
+      const request = checkSize(encodeRequest(method, args), maxMessageBytes);
       return await line.call({ method, request, timeoutMs, leftMs: timeoutMs, signal });
     };
     this.id = id;

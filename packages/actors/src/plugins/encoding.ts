@@ -1,8 +1,10 @@
 import { deserialize, serialize } from "node:v8";
 import { messageOf } from "@lk/watch/internal";
 import { because } from "../calls/call.js";
-import { parcel } from "../calls/packing.js";
+import { MAX_WRAPPERS, TooDeepError } from "../calls/nesting.js";
+import { copyAsParcel, openParcel, type Parcel, parcel } from "../calls/parcel.js";
 import { fromWire, toWire, type WireError } from "../calls/wire-error.js";
+import type { Reply, Request } from "./protocol.js";
 
 /**
  * A serialized value, one character to a byte. Its sender makes it, so a value that cannot travel
@@ -11,13 +13,22 @@ import { fromWire, toWire, type WireError } from "../calls/wire-error.js";
  */
 export type Encoded = string;
 
-/** @throws `LK_NOT_CLONEABLE` */
-export function encode(value: unknown): Encoded {
+/** As much of a parcel as a connection carries. */
+type Contents = readonly [value: unknown, errors: Parcel["errors"]];
+
+/**
+ * Serializes a value, whose outermost `wrappers` levels are lk's own and do not count as depth.
+ * @throws `LK_NOT_CLONEABLE`
+ */
+export function encode(value: unknown, wrappers = 0): Encoded {
+  const write = (whole: Parcel): Buffer =>
+    serialize([whole.value, whole.errors] satisfies Contents);
   try {
-    return serialize(value).toString("latin1");
+    return copyAsParcel(value, write, wrappers).toString("latin1");
   } catch (cause) {
     const problem = messageOf(cause).slice(0, 200);
-    const message = `A value cannot cross a connection (${problem}) Send data only.`;
+    const remedy = cause instanceof TooDeepError ? "Flatten it." : "Send data only.";
+    const message = `A value cannot cross a connection (${problem}) ${remedy}`;
     throw because("LK_NOT_CLONEABLE", message, cause)("never-started");
   }
 }
@@ -25,7 +36,18 @@ export function encode(value: unknown): Encoded {
 /** The value that was encoded. */
 export function decode(encoded: Encoded): unknown {
   // Not from the shared pool, because typed arrays in the result are views on this buffer.
-  return deserialize(Buffer.alloc(encoded.length, encoded, "latin1"));
+  const [value, errors] = deserialize(Buffer.alloc(encoded.length, encoded, "latin1")) as Contents;
+  return openParcel(parcel(value, errors));
+}
+
+/** Encodes a call. @throws `LK_NOT_CLONEABLE` */
+export function encodeRequest(method: string, args: readonly unknown[]): Encoded {
+  return encode([method, args] satisfies Request, 2);
+}
+
+/** Encodes the answer to a call. @throws `LK_NOT_CLONEABLE` */
+export function encodeReply(reply: Reply): Encoded {
+  return encode(reply, 1);
 }
 
 /** Returns what fits. @throws `LK_TOO_LARGE` */
@@ -41,7 +63,7 @@ export function checkSize(encoded: Encoded, maxBytes: number): Encoded {
 export function encodeError(error: unknown, maxBytes = Infinity): Encoded {
   const wire = toWire(error);
   try {
-    return checkSize(encode(wire), maxBytes);
+    return checkSize(encode(wire, MAX_WRAPPERS), maxBytes);
   } catch {
     const message = messageOf(error).slice(0, 1_000);
     if ("thrown" in wire) return encode({ thrown: parcel(message) } satisfies WireError);

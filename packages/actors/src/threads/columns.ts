@@ -1,7 +1,7 @@
 // Structured clone spends most of a batch's time on each value's bookkeeping, and on writing out
 // the same keys again and again. Sorted into a few columns, many values cross in half the time.
 // A message must be a tree: whatever may share a part or hold a cycle has to be in a parcel.
-import { isParcel } from "../calls/packing.js";
+import { isParcel } from "../calls/parcel.js";
 
 type Messages = readonly (readonly unknown[])[];
 

@@ -1,10 +1,10 @@
 import type { Scope } from "@lk/watch";
 import { expose } from "comlink";
 import { because } from "../../calls/call.js";
-import { asThrownByMethod } from "../../calls/wire-error.js";
-import { checkSize, decode, type Encoded, encode, encodeError } from "../encoding.js";
+import { asThrownByMethod, unlessTooDeep } from "../../calls/wire-error.js";
+import { checkSize, decode, type Encoded, encodeError, encodeReply } from "../encoding.js";
 import { SharedEndpoint } from "../endpoint.js";
-import { type FromPlugin, OPEN, type Reply, type Request, type Serve } from "../protocol.js";
+import { type FromPlugin, OPEN, type Request, type Serve } from "../protocol.js";
 
 /** What the connections of a started plugin have in common. */
 export interface Service {
@@ -54,7 +54,7 @@ export class Session {
   async #serve([name, args]: Request): Promise<Encoded> {
     const { maxMessageBytes, scope } = this.#service;
     const failed = (error: unknown): Encoded =>
-      encode({ failure: encodeError(error, maxMessageBytes) } satisfies Reply);
+      encodeReply({ failure: encodeError(error, maxMessageBytes) });
     const method = name === OPEN ? (given: unknown) => this.#open(given) : this.#method(name);
     if (method === undefined) {
       const message = `"${scope.name}" has no method "${name}". Return it from connect().`;
@@ -62,9 +62,9 @@ export class Session {
     }
     try {
       const value: unknown = await Reflect.apply(method, this.#api, args);
-      return checkSize(encode({ value } satisfies Reply), maxMessageBytes);
+      return checkSize(encodeReply({ value }), maxMessageBytes);
     } catch (error) {
-      return failed(asThrownByMethod(error));
+      return failed(asThrownByMethod(unlessTooDeep(error)));
     }
   }
 

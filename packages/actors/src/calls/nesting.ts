@@ -1,0 +1,76 @@
+import { types } from "node:util";
+
+/**
+ * How deep a value may be nested. V8 clones by recursion, and the main thread's stack holds about
+ * 1,500 levels of the costliest kind. A worker's holds more, so it could send what cannot be read.
+ */
+export const MAX_DEPTH = 1_000;
+
+/** More levels than lk's own wrappers, such as a thrown error's causes, ever put around a value. */
+export const MAX_WRAPPERS = 40;
+
+/** What a walk throws at a value that is nested deeper than `MAX_DEPTH`. */
+export class TooDeepError extends RangeError {
+  constructor() {
+    super(`It is nested over ${MAX_DEPTH} deep.`);
+  }
+}
+
+/**
+ * Walks the parts of values that structured clone copies, in the order in which it does. A part
+ * that is shared counts wherever it is held, and a cycle counts once round.
+ */
+export class Walk {
+  readonly #meet: (part: object, depth: number) => void;
+  /** How many levels each part has, itself included. It is 0 while the walk is inside the part. */
+  readonly #heights = new Map<object, number>();
+
+  /** `meet` hears of each object and function once, before its contents, and may throw. */
+  constructor(meet: (part: object, depth: number) => void) {
+    this.#meet = meet;
+  }
+
+  /**
+   * Walks a value that lies under `depth` levels, and gives the number of its own.
+   * @throws `TooDeepError`, or whatever a getter throws.
+   */
+  enter(value: unknown, depth: number): number {
+    if (value === null || (typeof value !== "object" && typeof value !== "function")) return 0;
+    let height = this.#heights.get(value);
+    if (height === undefined) {
+      this.#heights.set(value, 0);
+      this.#meet(value, depth);
+      const contents = contentsOf(value);
+      if (contents === undefined) return 0;
+      if (depth >= MAX_DEPTH) throw new TooDeepError();
+      let tallest = 0;
+      for (let index = 0; index < contents.length; index++) {
+        tallest = Math.max(tallest, this.enter(contents[index], depth + 1));
+      }
+      this.#heights.set(value, (height = tallest + 1));
+    }
+    if (depth + height > MAX_DEPTH) throw new TooDeepError();
+    return height;
+  }
+}
+
+/** What structured clone copies out of a part. Undefined for one that holds no other values. */
+function contentsOf(part: object): readonly unknown[] | undefined {
+  if (Array.isArray(part) || Object.getPrototypeOf(part) === Object.prototype) {
+    return Object.values(part);
+  }
+  if (typeof part === "function" || ArrayBuffer.isView(part) || types.isDate(part))
+    return undefined;
+  if (types.isMap(part) || types.isSet(part)) return entriesOf(part);
+  if (types.isNativeError(part)) return [Object.getOwnPropertyDescriptor(part, "cause")?.value];
+  const flat = types.isAnyArrayBuffer(part) || types.isRegExp(part) || types.isBoxedPrimitive(part);
+  return flat ? undefined : Object.values(part);
+}
+
+// Through the built-in methods, because the clone ignores what a subclass overrides.
+function entriesOf(part: object): unknown[] {
+  const entries: unknown[] = [];
+  if (types.isSet(part)) Set.prototype.forEach.call(part, (item) => entries.push(item));
+  else Map.prototype.forEach.call(part, (item, key) => entries.push(key, item));
+  return entries;
+}

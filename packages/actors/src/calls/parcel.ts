@@ -1,0 +1,111 @@
+import type { TransferListItem } from "node:worker_threads";
+import { detailsOf, type ErrorDetails, isError, restore } from "./error-details.js";
+import { TooDeepError, Walk } from "./nesting.js";
+
+/** Wraps a value that is more than a plain tree, so that plain ones need no second look. */
+export interface Parcel<Value = unknown> {
+  readonly $lk: "parcel";
+  readonly value: Value;
+  readonly moved: TransferListItem[];
+  /** Beside the value, so that a release which does not know them still reads its errors. */
+  readonly errors?: readonly ErrorDetails[];
+}
+
+/** Clones or serializes a parcel. It throws if it cannot. */
+type Copier<Copy> = (whole: Parcel) => Copy;
+
+/** Wraps a value, as it is, for structured clone to carry whole. */
+export function parcel<Value>(
+  value: Value,
+  errors: readonly ErrorDetails[] = [],
+  moved: TransferListItem[] = [],
+): Parcel<Value> {
+  const bare = { $lk: "parcel", value, moved } as const;
+  return errors.length === 0 ? bare : { ...bare, errors };
+}
+
+/** Whether a packed value is one that only structured clone can carry. */
+export function isParcel(packed: unknown): packed is Parcel {
+  return typeof packed === "object" && (packed as Partial<Parcel> | null)?.$lk === "parcel";
+}
+
+/** Copies a parcel as a port would, and moves what it lists. */
+export function cloneParcel(whole: Parcel): Parcel {
+  return structuredClone(whole, { transfer: whole.moved });
+}
+
+/**
+ * Copies a value with the details of its errors, less those fields that cannot be copied. The
+ * outermost `wrappers` levels are lk's own, and do not count as depth.
+ * @throws `TooDeepError`, before anything is moved, or what `copy` throws.
+ */
+export function copyAsParcel<Copy>(
+  value: unknown,
+  copy: Copier<Copy>,
+  wrappers = 0,
+  moved: TransferListItem[] = [],
+): Copy {
+  try {
+    return copy(parcel(value, findErrors(value, wrappers, undefined), moved));
+  } catch {
+    // Only now is each field tried by itself, which copies what they share once for each.
+    return copy(parcel(value, findErrors(value, wrappers, copy), moved));
+  }
+}
+
+/** Whether `copyAsParcel` would refuse the value for its depth. Never throws. */
+export function isTooDeep(value: unknown): boolean {
+  let failure: unknown;
+  // As there, a field that cannot be cloned is left out on the second try.
+  for (const trial of [undefined, cloneParcel]) {
+    try {
+      findErrors(value, 0, trial);
+      return false;
+    } catch (error) {
+      failure = error;
+    }
+  }
+  return failure instanceof TooDeepError;
+}
+
+/** Leaves out the fields that cannot be copied, unless it is for their depth. */
+export function withCopyableFields(details: ErrorDetails, copy: Copier<unknown>): ErrorDetails {
+  const fields = details.fields.filter(([, value]) => {
+    try {
+      copy(parcel(value));
+      return true;
+    } catch (error) {
+      return error instanceof RangeError;
+    }
+  });
+  return { ...details, fields };
+}
+
+/** The value of a copied parcel, whose errors are given their details in place. Repeatable. */
+export function openParcel<Value>({ value, errors }: Parcel<Value>): Value {
+  errors?.forEach(restore);
+  return value;
+}
+
+/** Checks the depth too. Given `trial`, it keeps only the fields which that can copy. */
+function findErrors(
+  value: unknown,
+  wrappers: number,
+  trial: Copier<unknown> | undefined,
+): ErrorDetails[] {
+  const met: [error: Error, depth: number][] = [];
+  const walk = new Walk((part, depth) => {
+    if (isError(part)) met.push([part, depth]);
+    // A field may lead to a socket, and from there to much of the heap.
+    else if (trial === undefined && typeof part === "function") throw new TypeError("A function.");
+  });
+  walk.enter(value, -wrappers);
+  // After the value, as in the parcel, because the order decides how deep a clone goes in a cycle.
+  const errors: ErrorDetails[] = [];
+  for (const [error, depth] of met) {
+    const details = trial ? withCopyableFields(detailsOf(error), trial) : detailsOf(error);
+    for (const [, field] of details.fields) walk.enter(field, depth + 1);
+    errors.push(details);
+  }
+  return errors;
+}
