@@ -59,7 +59,11 @@ export class Peer {
       return this.end.accept((this.received[id] = new Received(this, message)));
     }
     if (message[0] === "result") return this.#answered(id)?.resolve(message[2]);
-    if (message[0] === "error") return this.#answered(id)?.reject(fromWire(message[2]));
+    if (message[0] === "error") {
+      // First, so that if this throws, the call is still there for `fail` to settle.
+      const error = fromWire(message[2]);
+      return this.#answered(id)?.reject(error);
+    }
     const call = this.received[id];
     if (message[0] === "probe") call?.holder?.probe?.(call, message[2]);
     else call?.holder?.withdraw(call, because(message[2], "The caller gave up."));
