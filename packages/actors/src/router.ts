@@ -1,5 +1,6 @@
 import { LkError } from "@lk/watch";
-import { actorStopped, type Call, treeOf } from "./calls/call.js";
+import { actorStopped, type Call, otherReplica, treeOf } from "./calls/call.js";
+import { isForeign } from "./forwarding/addresses.js";
 import type { Slot } from "./supervision/slot.js";
 import type { Tree } from "./supervision/tree.js";
 import type { Pool } from "./threads/pool.js";
@@ -60,6 +61,12 @@ export class Router {
     return this.#find(path)?.slot(path);
   }
 
+  /** Whether the path is in one of this replica's trees that has no leader. */
+  isLocal(path: string): boolean {
+    const tree = this.#trees.get(treeOf(path));
+    return tree !== undefined && tree.door === undefined;
+  }
+
   /** Sends a call of this replica's to its actor, here or on the leader. */
   route(call: Call): void {
     const target = this.#find(call.path);
@@ -71,8 +78,9 @@ export class Router {
 
   /** Hands a call to the actor in this process. */
   deliver(call: Call, target = this.#find(call.path)): void {
-    if (target === undefined) call.reject(actorStopped(call.path)("never-started"));
-    else target.deliver(call);
+    if (target !== undefined) return target.deliver(call);
+    const reason = isForeign(call.path) ? otherReplica : actorStopped;
+    call.reject(reason(call.path)("never-started"));
   }
 
   #find(path: string): Target | undefined {

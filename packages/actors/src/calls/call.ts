@@ -11,6 +11,8 @@ export interface Address {
   readonly keyed?: boolean;
   /** How many shards its supervisor has, if it has any. */
   readonly shards?: number;
+  /** Set if its supervisor has no leader, so that each replica has its own actor at this path. */
+  readonly local?: boolean;
 }
 
 /** The name of the tree that a path is in: "" for what the system spawned, "NAME@3" for a shard. */
@@ -87,6 +89,15 @@ export function actorStopped(path: string): Reason {
 /** The reason for a call to an actor whose term is over. */
 export function notLeader(path: string): Reason {
   return because("LK_NOT_LEADER", `"${path}" runs only on the leader, and this replica is not it.`);
+}
+
+/** The reason for a call to an actor that only another replica can call. */
+export function otherReplica(path: string): Reason {
+  return because(
+    "LK_OTHER_REPLICA",
+    `"${path}" belongs to another replica, and only that one can call it. ` +
+      "To call an actor from any replica, give its supervisor a `leader` or `shards`.",
+  );
 }
 
 /** The reason for a call that finds no room. */

@@ -38,7 +38,8 @@ export type Tell<Methods, Sent = void> = {
 
 /**
  * The way to reach an actor. It outlives restarts, and can be sent in arguments and results. Calls
- * from one thread to one actor start in the order in which they were made.
+ * from one thread to one actor start in the order in which they were made. Unless the actor is
+ * under a leader or shards, calls from any other replica fail with `LK_OTHER_REPLICA`.
  */
 export interface Ref<Methods = unknown, Sent = void> {
   /** The actor's place in its tree, as events and the census name it. */
@@ -134,9 +135,10 @@ export class ActorRef implements RefMark {
     if (typeof key !== "string" || key === "" || key.length > 1_024) {
       throw invalid("The key", "a string of 1 to 1,024 characters", key);
     }
-    const { capacity, copies, keyed, shards } = this.address;
+    const { capacity, copies, keyed, shards, local } = this.address;
     const home = shards ? this.path.replace(/@\d+/, `@${partOf(key, shards, "shard")}`) : this.path;
-    return new ActorRef({ path: keyed ? `${home}:${key}` : home, capacity, copies }, this.#sender);
+    const address = { path: keyed ? `${home}:${key}` : home, capacity, copies };
+    return new ActorRef(local ? { ...address, local } : address, this.#sender);
   }
 
   async stop(): Promise<void> {

@@ -4,11 +4,10 @@ import { hasCode } from "@lk/watch/internal";
 import { because, type Call } from "../calls/call.js";
 import { toWire } from "../calls/wire-error.js";
 import type { Term } from "../leadership/term.js";
+import { decode, encode, remedyFor } from "./encoding.js";
 import {
   type Answered,
   type CallRecord,
-  decode,
-  encode,
   forwardedCalls,
   GRACE_MS,
   type Waiting,
@@ -111,14 +110,15 @@ export class Desk {
       // One that a resigning leader never started goes back, for the next leader to run.
       reject: (error) => finish(() => (isHandedBack(error) ? record : this.#rejection(error))),
     };
+    const { runtime } = this.#term.run.tree;
     this.#running.set(key, call);
     try {
-      Object.assign(call, { args: decode(record.args) });
+      Object.assign(call, { args: decode(record.args, runtime) });
     } catch (cause) {
-      const message = "The leader cannot read the call. Run one major version of Node.";
+      const message = `The leader cannot read the call. ${remedyFor(cause)}`;
       return call.reject(because("LK_NOT_CLONEABLE", message, cause)("never-started"));
     }
-    this.#term.run.tree.runtime.router.deliver(call);
+    runtime.router.deliver(call);
   }
 
   #cancel(key: string): void {
@@ -173,7 +173,8 @@ export class Desk {
   }
 
   #answer(state: Answered["state"], value: unknown): Answered {
-    return { state, reply: encode(value), discardAt: this.#scope.clock.now() + GRACE_MS };
+    const reply = encode(value, this.#term.run.tree.runtime);
+    return { state, reply, discardAt: this.#scope.clock.now() + GRACE_MS };
   }
 
   #rejection(error: unknown): Answered {

@@ -10,17 +10,11 @@ import {
   type Holder,
   type Reason,
 } from "../calls/call.js";
-import { pack, unpack } from "../calls/packing.js";
+import { packArguments, unpack } from "../calls/packing.js";
 import { fromWire, type WireError } from "../calls/wire-error.js";
 import type { Door, Tree } from "../supervision/tree.js";
-import {
-  type Answered,
-  type CallRecord,
-  decode,
-  encode,
-  forwardedCalls,
-  GRACE_MS,
-} from "./record.js";
+import { decode, encode, remedyFor } from "./encoding.js";
+import { type Answered, type CallRecord, forwardedCalls, GRACE_MS } from "./record.js";
 
 /** How long a call that is given up waits to learn whether it had been claimed. */
 const WITHDRAW_WAIT_MS = 1_000;
@@ -95,7 +89,7 @@ export class Forwarder implements Door {
     this.#calls.set(key, call);
     this.#outstanding.add(key);
     const write = async (): Promise<void> => {
-      const args = encode(call.packed ? call.args : pack(call.args));
+      const args = encode(call.packed ? call.args : packArguments(call.args), this.#tree.runtime);
       const now = this.#tree.scope.clock.now();
       const discardAt = timeoutMs === Infinity ? null : now + timeoutMs + GRACE_MS;
       const record = { state: "waiting", path, method, args, oneWay, discardAt } as const;
@@ -128,11 +122,11 @@ export class Forwarder implements Door {
     const call = this.#take(key);
     if (call === undefined) return;
     try {
-      const value = decode(reply);
+      const value = decode(reply, this.#tree.runtime);
       if (state === "rejected") call.reject(fromWire(value as WireError));
       else call.resolve(call.packed ? value : unpack(value, this.#tree.runtime.caller));
     } catch (cause) {
-      const message = "The leader's reply cannot be read here. Run one major version of Node.";
+      const message = `The leader's reply cannot be read here. ${remedyFor(cause)}`;
       call.reject(new LkError("LK_NOT_CLONEABLE", message, { cause, outcome: "may-have-run" }));
     }
   }

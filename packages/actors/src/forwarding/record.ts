@@ -1,6 +1,4 @@
-import { Deserializer, Serializer } from "node:v8";
 import { type Collection, collection } from "@lk/store";
-import { notCloneable } from "../calls/packing.js";
 
 /**
  * How long a record outlasts its use: a call its deadline, and a reply its writing. It covers
@@ -38,26 +36,3 @@ export type CallRecord = Waiting | Claimed | Answered;
 
 /** The calls between replicas, keyed by "SUPERVISOR/CALLER/NUMBER". */
 export const forwardedCalls: Collection<CallRecord> = collection("lk.calls");
-
-/**
- * Writes a cloned value as text, in the format of structured clone itself, so that a forwarded call
- * carries what a local one does. Ports and shared memory are the exceptions.
- * @throws `LK_NOT_CLONEABLE`
- */
-export function encode(value: unknown): string {
-  const serializer = new Serializer();
-  serializer.writeHeader();
-  try {
-    serializer.writeValue(value);
-  } catch (cause) {
-    throw notCloneable("replicas", cause);
-  }
-  return serializer.releaseBuffer().toString("base64");
-}
-
-/** The reverse of {@link encode}. */
-export function decode(text: string): unknown {
-  const deserializer = new Deserializer(Buffer.from(text, "base64"));
-  deserializer.readHeader();
-  return deserializer.readValue();
-}

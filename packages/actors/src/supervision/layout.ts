@@ -13,6 +13,7 @@ import {
   type SupervisionSpec,
 } from "./spec.js";
 import type { Child, Plan } from "./supervision.js";
+import type { SupervisorSpec } from "./supervisor.js";
 import type { Tree } from "./tree.js";
 
 /** A supervisor's refs, and a way to make its plan once every ref in the tree exists. */
@@ -24,9 +25,10 @@ interface Laid<Made> {
 /** Checks a whole spec, and turns it into the members and refs that last as long as its tree. */
 export function layOut(
   tree: Tree,
-  spec: SupervisionSpec<Children>,
+  spec: SupervisorSpec<Children>,
 ): { plan: Plan; handles: object } {
   const { router, caller } = tree.runtime;
+  const local = spec.leader === undefined && tree.shard === undefined;
   /** Undefined for a spec that is listed twice, and so names no one child. */
   const refs = new Map<ChildSpec, ActorRef | undefined>();
 
@@ -45,6 +47,7 @@ export function layOut(
       ...addressOf(path, actor, settings),
       ...(child.kind === "keyed" && { keyed: true }),
       ...(tree.shard && { shards: tree.shard.count }),
+      ...(local && { local }),
     };
     const handle = caller.ref(address);
     refs.set(child, refs.has(child) ? undefined : handle);
@@ -62,7 +65,11 @@ export function layOut(
     return { handle, make };
   };
 
-  const layOutGroup = (path: string, group: typeof spec, inheritedMs: number): Laid<Plan> => {
+  const layOutGroup = (
+    path: string,
+    group: SupervisionSpec<Children>,
+    inheritedMs: number,
+  ): Laid<Plan> => {
     const policy = policyOf(group);
     const stopTimeoutMs = checkMs("stopTimeoutMs", group.stopTimeoutMs ?? inheritedMs);
     const children = childrenOf(group).map(([name, child]) => ({
