@@ -1,9 +1,14 @@
 import { spawn } from "node:child_process";
+import type { Duplex } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
+import { systemClock } from "@lk/watch";
+import { deferred, endsWithin } from "@lk/watch/internal";
 import { ownFile, workerFlags } from "../threads/code-checks.js";
+import { heapLimitFlags, startWithOwnHeapLimit } from "../threads/heap-flags.js";
+import { ANSWER_WAIT_MS, isThreadPaused } from "../threads/paused.js";
 import type { PluginSettings } from "./options.js";
-import type { ToPlugin } from "./protocol.js";
+import { LIFELINE_BYTES, LIFELINE_FD, type ToPlugin } from "./protocol.js";
 
 const MAIN = "plugins/inside/main.js";
 // The flags that decide how modules load, or that a test needs. The rest, such as --inspect,
@@ -15,6 +20,8 @@ const SWITCHES = /^--((no-)?experimental-(?!test|sea)|preserve-symlinks|enable-|
 export interface Primary {
   /** Frames arrive in order, or not at all once the plugin has ended. */
   send(frame: ToPlugin): void;
+  /** Whether a debugger has paused it. False if it does not say within a second. */
+  isPaused(): Promise<boolean>;
   /** Ends it without asking. Repeatable. */
   kill(): void;
   /** Lets this process exit even if the plugin has not. */
@@ -37,22 +44,24 @@ export function openPrimary(settings: PluginSettings, listener: PrimaryListener)
 
 function startThread(heapMb: number, listener: PrimaryListener): Primary {
   const resourceLimits = { maxOldGenerationSizeMb: heapMb };
-  const worker = new Worker(ownFile(MAIN), { resourceLimits, ...workerFlags() });
+  const options = { resourceLimits, ...workerFlags() };
+  const worker = startWithOwnHeapLimit(() => new Worker(ownFile(MAIN), options));
   let failure: unknown;
   worker.on("message", (frame) => listener.receive(frame));
   worker.on("error", (error) => (failure = error));
   worker.on("exit", (code) => listener.ended(failure ?? new Error(`It exited with code ${code}.`)));
   return {
     send: (frame) => worker.postMessage(frame),
+    isPaused: () => isThreadPaused(worker.threadId),
     kill: () => void worker.terminate(),
     unref: () => worker.unref(),
   };
 }
 
 function startProcess(heapMb: number, listener: PrimaryListener): Primary {
-  const flags = [...inheritedFlags(), `--max-old-space-size=${heapMb}`];
+  const flags = [...inheritedFlags(), ...heapLimitFlags(heapMb)];
   const child = spawn(process.execPath, [...flags, fileURLToPath(ownFile(MAIN))], {
-    // The last is the lifeline. Nothing is written to it: it closes when this process ends.
+    // The last is the lifeline. It closes when this process ends.
     stdio: ["ignore", "inherit", "inherit", "ipc", "pipe"],
     serialization: "advanced",
     // A group of its own, so that Ctrl-C reaches only the parent, which then stops it in order.
@@ -64,12 +73,19 @@ function startProcess(heapMb: number, listener: PrimaryListener): Primary {
     const how = signal === null ? `exited with code ${code}` : `was killed by ${signal}`;
     listener.ended(new Error(`It ${how}.`));
   });
+  // With no descriptors left there are no pipes at all.
+  const lifeline = (child.stdio as typeof child.stdio | undefined)?.[LIFELINE_FD] as
+    | Duplex
+    | undefined;
+  // A write fails only if the process is gone, which "close" reports.
+  lifeline?.on("error", () => {}).resume();
   return {
     // A send fails only if the process is gone, which "close" reports. With no descriptors left
     // there is no channel at all, which "error" reports.
     send(frame) {
       if (child.connected) child.send(frame, () => {});
     },
+    isPaused: async () => lifeline !== undefined && (await askIfPaused(lifeline)),
     kill: () => void child.kill("SIGKILL"),
     unref() {
       child.unref();
@@ -77,6 +93,19 @@ function startProcess(heapMb: number, listener: PrimaryListener): Primary {
       for (const stream of child.stdio) stream?.destroy();
     },
   };
+}
+
+async function askIfPaused(lifeline: Duplex): Promise<boolean> {
+  let paused = false;
+  const answered = deferred();
+  const hear = (bytes: Buffer): void => {
+    paused = bytes.includes(LIFELINE_BYTES.paused);
+    answered.resolve();
+  };
+  lifeline.once("data", hear).write(LIFELINE_BYTES.ask);
+  await endsWithin(systemClock, ANSWER_WAIT_MS, answered.promise);
+  lifeline.off("data", hear);
+  return paused;
 }
 
 function inheritedFlags(): string[] {

@@ -57,3 +57,9 @@ export const OPEN = "\0connect";
 
 /** The descriptor of the pipe whose closing tells a child process that its parent is gone. */
 export const LIFELINE_FD = 4;
+
+/**
+ * The bytes on that pipe. The parent writes `ask`, and the child answers with one of the others,
+ * for whether a debugger has paused the plugin. Questions that arrive together share an answer.
+ */
+export const LIFELINE_BYTES = { ask: "?", paused: "1", running: "0" } as const;

@@ -1,12 +1,12 @@
 import { LkError, type Scope, systemClock } from "@lk/watch";
 import { abandoned, deferred, endsWithin, messageOf, onAbort } from "@lk/watch/internal";
+import { checkForHang } from "../threads/hang-check.js";
 import { decodeError, encodeError } from "./encoding.js";
 import type { PluginSettings } from "./options.js";
 import { openPrimary, type Primary } from "./primary.js";
 import type { FromPlugin, Loss, Startup } from "./protocol.js";
 import { Switchboard } from "./switchboard.js";
 
-const PINGS_PER_TIMEOUT = 4;
 // A thread in a native call cannot be ended until that returns.
 const KILL_WAIT_MS = 500;
 
@@ -24,7 +24,7 @@ export class RunningPlugin {
   #state: "starting" | "serving" | "stopping" | "dead" = "starting";
   #death: Loss | undefined;
   #cleanupFailure: unknown;
-  #silentPings = 0;
+  #heard = false;
   #disarm: () => void = () => {};
 
   constructor(scope: Scope, settings: PluginSettings, startup: Startup) {
@@ -52,12 +52,12 @@ export class RunningPlugin {
     // The plugin's own libraries may write to the same channel, as some do for a process manager.
     if (!Array.isArray(received)) return;
     const frame = received as unknown as FromPlugin;
-    this.#silentPings = 0;
+    this.#heard = true;
     switch (frame[0]) {
       case "ready":
         if (this.#state !== "starting") return;
         this.#state = "serving";
-        this.#ping();
+        this.#listen();
         return this.#ready.resolve();
       case "message":
         return this.switchboard.deliver(frame[1], frame[2]);
@@ -75,17 +75,27 @@ export class RunningPlugin {
     }
   }
 
-  // Counts silent pings rather than time, so that a pause of this process kills no plugin.
-  #ping(): void {
+  #listen(): void {
     const { hangTimeoutMs } = this.#settings;
-    if (this.#silentPings++ < PINGS_PER_TIMEOUT) {
-      this.#primary.send(["ping"]);
-      this.#disarm = systemClock.setTimer(hangTimeoutMs / PINGS_PER_TIMEOUT, () => this.#ping());
-      return;
-    }
-    const remedy = "Break up the work, or raise `hangTimeoutMs`.";
-    this.#primary.kill();
-    this.#died(new LkError("LK_PLUGIN_HUNG", `It was silent for ${hangTimeoutMs} ms. ${remedy}`));
+    this.#disarm = checkForHang(hangTimeoutMs, {
+      heard: () => this.#ping(),
+      isPaused: () => this.#primary.isPaused(),
+      onHang: () => {
+        const remedy = "Break up the work, or raise `hangTimeoutMs`.";
+        const message = `It was silent for ${hangTimeoutMs} ms. ${remedy}`;
+        this.#primary.kill();
+        this.#died(new LkError("LK_PLUGIN_HUNG", message));
+      },
+    });
+    this.#ping();
+  }
+
+  /** Sends a ping, and says whether the plugin has sent anything since the last one. */
+  #ping(): boolean {
+    const heard = this.#heard;
+    this.#heard = false;
+    this.#primary.send(["ping"]);
+    return heard;
   }
 
   #died(cause: unknown): void {

@@ -2,9 +2,11 @@ import { LkError, systemClock } from "@lk/watch";
 import { endsWithin } from "@lk/watch/internal";
 import type { Piscina } from "piscina";
 import { ownFile, requireFrom, workerFlags } from "./code-checks.js";
+import { checkForHang } from "./hang-check.js";
+import { startWithOwnHeapLimit } from "./heap-flags.js";
+import { isThreadPaused } from "./paused.js";
 import type { Boot } from "./protocol.js";
 
-const CHECKS_PER_TIMEOUT = 4;
 // A thread in a native call cannot be ended until that returns.
 const DESTROY_WAIT_MS = 500;
 
@@ -23,7 +25,7 @@ export interface ThreadLimits {
 export class HostWorker {
   readonly threadId: number;
   readonly #piscina: Piscina;
-  #disarm: () => void = () => {};
+  readonly #disarm: () => void;
 
   /** `onDeath` may be called more than once, and also after `destroy`. */
   constructor(
@@ -47,9 +49,12 @@ export class HostWorker {
     this.#piscina.on("error", onDeath);
     const heartbeat = new Int32Array(new SharedArrayBuffer(4));
     const task: Boot = { ...boot, heartbeat, limits };
-    this.#piscina.run(task, { transferList: [boot.control, boot.data] }).then(onDeath, onDeath);
-    this.threadId = this.#piscina.threads[0]?.threadId ?? -1;
-    this.#listen(heartbeat, limits.hangTimeoutMs, onDeath);
+    const worker = startWithOwnHeapLimit(() => {
+      this.#piscina.run(task, { transferList: [boot.control, boot.data] }).then(onDeath, onDeath);
+      return this.#piscina.threads[0];
+    });
+    this.threadId = worker?.threadId ?? -1;
+    this.#disarm = this.#listen(heartbeat, limits.hangTimeoutMs, onDeath);
   }
 
   async destroy(): Promise<void> {
@@ -59,21 +64,20 @@ export class HostWorker {
     for (const thread of threads) thread.unref();
   }
 
-  // Counts silent checks rather than time, so that a pause of the whole process kills no thread.
-  #listen(heartbeat: Int32Array, timeoutMs: number, onDeath: (cause: unknown) => void): void {
-    let heard = 0;
-    let silent = 0;
-    const check = (): void => {
-      const beats = Atomics.load(heartbeat, 0);
-      // Before its first beat a thread is still starting, and has run no code of the user's.
-      silent = beats === heard && beats !== 0 ? silent + 1 : 0;
-      heard = beats;
-      this.#disarm = systemClock.setTimer(timeoutMs / CHECKS_PER_TIMEOUT, check);
-      if (silent < CHECKS_PER_TIMEOUT) return;
-      const remedy = "Break up the work, or raise `hangTimeoutMs`.";
-      const message = `It did not yield for ${timeoutMs} ms. ${remedy}`;
-      onDeath(new LkError("LK_THREAD_HUNG", message));
-    };
-    check();
+  #listen(heartbeat: Int32Array, timeoutMs: number, onDeath: (cause: unknown) => void): () => void {
+    let beats = 0;
+    return checkForHang(timeoutMs, {
+      heard() {
+        const before = beats;
+        beats = Atomics.load(heartbeat, 0);
+        // Before its first beat a thread is still starting, and has run no code of the user's.
+        return beats !== before || beats === 0;
+      },
+      isPaused: () => isThreadPaused(this.threadId),
+      onHang() {
+        const remedy = "Break up the work, or raise `hangTimeoutMs`.";
+        onDeath(new LkError("LK_THREAD_HUNG", `It did not yield for ${timeoutMs} ms. ${remedy}`));
+      },
+    });
   }
 }
