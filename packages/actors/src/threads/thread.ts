@@ -59,7 +59,15 @@ export class Thread implements Placement {
     this.#onEnding = onEnding;
     this.#controlPort = control.port1;
     this.#control = wrap<Control>(asEndpoint(control.port1));
-    this.#link = new Link(data.port1, (message: ToMain) => this.#receive(message));
+    this.#link = new Link(
+      data.port1,
+      (message: ToMain) => this.#receive(message),
+      (cause) => {
+        // With no actor there to crash, nobody would hear of it.
+        if (this.load === 0) runtime.report(cause);
+        void this.kill(cause);
+      },
+    );
     const accept = (call: Call): void =>
       call.path === HUB ? this.#serve(call) : runtime.router.route(call);
     this.#peer = new Peer(this.#link, { side: "main", claims, accept });

@@ -3,12 +3,14 @@ import { markHostThread } from "../threads/code-checks.js";
 import { asEndpoint } from "../threads/endpoint.js";
 import type { Boot, Control } from "../threads/protocol.js";
 import { flushOutput } from "./output.js";
+import { trimUncaughtErrors } from "./uncaught.js";
 import { Uplink } from "./uplink.js";
 import { keepVitals } from "./vitals.js";
 
 /** Hosts actors until the main thread closes the control port. */
 export default function host(boot: Boot): Promise<void> {
   markHostThread();
+  trimUncaughtErrors();
   const uplink = new Uplink(boot);
   const stopVitals = keepVitals(boot.heartbeat, boot.limits);
   // So that replies which were only waiting for their batch survive a crash.
