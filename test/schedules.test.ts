@@ -90,7 +90,7 @@ test("a tick that is cut off runs again, and its writes commit once", async () =
 test("slow ticks never overlap, and one that fails is shown and holds up no other", async () => {
   const options = { everyMs: 1_000, maxAttempts: 1 };
   const started: number[] = [];
-  const { clock, store, epoch, start } = await scheduled(options, async ({ at }) => {
+  const { clock, store, epoch, start, reported } = await scheduled(options, async ({ at }) => {
     started.push(clock.monotonic());
     if (at !== epoch + 1_000) return;
     await new Promise<void>((resolve) => clock.setTimer(2_500, resolve));
@@ -103,6 +103,7 @@ test("slow ticks never overlap, and one that fails is shown and holds up no othe
     nextAt: epoch + 5_000,
     lastFailure: { at: epoch + 1_000, error: { message: "too slow" } },
   });
+  expect(reported()).toMatchObject([{ code: "LK_TICK_FAILED", cause: { message: "too slow" } }]);
 });
 
 test("a changed schedule owes nothing for the past", async () => {

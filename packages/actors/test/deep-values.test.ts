@@ -52,12 +52,15 @@ describe.each(placements)("$where", ({ threads }) => {
     }
   });
 
-  test("a shared part counts wherever it is held, and a cycle once round", async () => {
+  test("a shared part counts where it first appears, and a cycle once round", async () => {
     const ref = await (await testSystem({ threads })).spawn(valueActor, 0);
     const shared = nest("objects", 500);
-    const twice = (more: number) => [shared, nest("arrays", more, shared)];
+    const twice = (more: number) => [nest("arrays", more, shared), shared];
     expect(await ref.ask.echo(twice(499))).toHaveLength(2);
     expect(await failureOf(ref.ask.echo(twice(500)))).toMatchObject(refused("never-started"));
+    const chain: object[] = [];
+    for (let n = 0; n < 20 * LIMIT; n++) chain.push({ previous: chain.at(-1) });
+    expect(((await ref.ask.echo(chain)) as object[]).length).toBe(chain.length);
     const ring: unknown[] = [];
     ring.push(nest("objects", LIMIT - 1, ring));
     expect(await ref.ask.echo(ring)).toHaveLength(1);

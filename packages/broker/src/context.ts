@@ -1,4 +1,4 @@
-import type { ChangeHandler, Records, ValueOf, Watchable } from "@lk/store";
+import type { ChangeHandler, Fence, Records, ValueOf, Watchable } from "@lk/store";
 import { type WorkHost, workHost } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
 import { identityOf } from "@lk/watch/internal";
@@ -31,4 +31,9 @@ export function hostOf(ctx: WorkContext): WorkHost {
     addWorker: () => identityOf(ctx.clock).uuid(),
     isLive: async () => false,
   };
+}
+
+/** The term of a context that has one. One that a program has put together may name no lease. */
+export function fenceOf(ctx: WorkContext & { readonly fence?: Fence | undefined }): Fence {
+  return ctx.fence ?? { lease: ctx.path, term: ctx.term ?? 1 };
 }

@@ -17,13 +17,12 @@ export class TooDeepError extends RangeError {
 }
 
 /**
- * Walks the parts of values that structured clone copies, in the order in which it does. A part
- * that is shared counts wherever it is held, and a cycle counts once round.
+ * Walks the parts of values that structured clone copies, in the order in which it does. As there,
+ * a part that is shared counts only where it is first met.
  */
 export class Walk {
   readonly #meet: (part: object, depth: number) => void;
-  /** How many levels each part has, itself included. It is 0 while the walk is inside the part. */
-  readonly #heights = new Map<object, number>();
+  readonly #met = new Set<object>();
 
   /** `meet` hears of each object and function once, before its contents, and may throw. */
   constructor(meet: (part: object, depth: number) => void) {
@@ -31,26 +30,18 @@ export class Walk {
   }
 
   /**
-   * Walks a value that lies under `depth` levels, and gives the number of its own.
+   * Walks a value that lies under `depth` levels.
    * @throws `TooDeepError`, or whatever a getter throws.
    */
-  enter(value: unknown, depth: number): number {
-    if (value === null || (typeof value !== "object" && typeof value !== "function")) return 0;
-    let height = this.#heights.get(value);
-    if (height === undefined) {
-      this.#heights.set(value, 0);
-      this.#meet(value, depth);
-      const contents = contentsOf(value);
-      if (contents === undefined) return 0;
-      if (depth >= MAX_DEPTH) throw new TooDeepError();
-      let tallest = 0;
-      for (let index = 0; index < contents.length; index++) {
-        tallest = Math.max(tallest, this.enter(contents[index], depth + 1));
-      }
-      this.#heights.set(value, (height = tallest + 1));
-    }
-    if (depth + height > MAX_DEPTH) throw new TooDeepError();
-    return height;
+  enter(value: unknown, depth: number): void {
+    if (value === null || (typeof value !== "object" && typeof value !== "function")) return;
+    if (this.#met.has(value)) return;
+    this.#met.add(value);
+    this.#meet(value, depth);
+    const contents = contentsOf(value);
+    if (contents === undefined) return;
+    if (depth >= MAX_DEPTH) throw new TooDeepError();
+    for (let index = 0; index < contents.length; index++) this.enter(contents[index], depth + 1);
   }
 }
 

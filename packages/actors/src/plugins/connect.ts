@@ -1,6 +1,6 @@
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { Scope } from "@lk/watch";
-import { checkMs, hasCode, invalid } from "@lk/watch/internal";
+import { checkMs, hasCode, invalid, reportUnknownOptions } from "@lk/watch/internal";
 import { because } from "../calls/call.js";
 import { transfer } from "../calls/packing.js";
 import { ActorRef, type Ref } from "../calls/ref.js";
@@ -34,6 +34,7 @@ export async function connect<Args, Api>(
 ): Promise<Connection<Api>> {
   if (!(scope instanceof Scope)) throw invalid("A connection's owner", "a scope or a ctx", scope);
   if (!((host as unknown) instanceof ActorRef)) throw invalid("The plugin", A_HOST, host);
+  reportUnknownOptions("connect", options, ["openTimeoutMs", "timeoutMs"]);
   const openMs = checkMs("openTimeoutMs", options.openTimeoutMs ?? DEFAULT_TIMEOUT_MS);
   const callMs = checkMs("timeoutMs", options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   if (scope.closed) throw scopeClosed(scope)("never-started");

@@ -1,5 +1,5 @@
 import type { Scope } from "@lk/watch";
-import { checkFunction, checkName, invalid } from "@lk/watch/internal";
+import { checkFunction, checkName, invalid, reportUnknownOptions } from "@lk/watch/internal";
 
 /**
  * A long-lived service on a thread or in a process of its own. `Args` is what a connection opens
@@ -32,6 +32,7 @@ export function definePlugin<Args = void, Api = unknown, Config = void, Shared =
   definition: Plugin<Args, Api, Config, Shared>,
 ): Plugin<Args, Api, Config, Shared> {
   const { name, url, setup, connect } = definition as Record<keyof Plugin, unknown>;
+  reportUnknownOptions("definePlugin", definition, ["name", "url", "setup", "connect"]);
   checkName("A plugin's name", name as string);
   checkFunction("connect", connect);
   if (setup !== undefined) checkFunction("setup", setup);

@@ -6,8 +6,6 @@ import type { Isolation, Neighbour } from "./isolation.js";
 import type { JobName, JobRecord } from "./records.js";
 import { type JobHandler, LazyAbort } from "./running-job.js";
 
-export type { RunningJob } from "./running-job.js";
-
 /** How long a handler may ignore its timeout before its actor is crashed to be rid of it. */
 const STUCK_AFTER_MS = 60_000;
 

@@ -1,9 +1,8 @@
-import type { Fence } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { checkCount, checkFunction, invalid } from "@lk/watch/internal";
 import { Broker } from "../broker/broker.js";
 import { consume } from "../consume.js";
-import { hostOf, type WorkContext } from "../context.js";
+import { fenceOf, hostOf, type WorkContext } from "../context.js";
 import { Attempt, type WorkerContext } from "./attempt.js";
 import { Intake } from "./intake.js";
 import { Isolation } from "./isolation.js";
@@ -76,9 +75,4 @@ export async function startWorker<Payload>(
     else delivery.nack({ delayMs: Math.max(0, next - scope.clock.now()) });
   });
   await intake.follow(ctx, records.jobs, share);
-}
-
-/** A context that a program has put together may have a term and no lease. */
-function fenceOf(ctx: WorkContext & { readonly fence?: Fence | undefined }): Fence {
-  return ctx.fence ?? { lease: ctx.path, term: ctx.term ?? 1 };
 }

@@ -1,8 +1,9 @@
 import type { Change, ChangeHandler, ValueOf, Watchable } from "@lk/store";
+import { type WorkHost, workHost } from "@lk/store/internal";
 import type { Scope, Watch } from "@lk/watch";
 import { noJobs } from "../broker/job.js";
-import type { WorkContext } from "../context.js";
-import type { JobHandler } from "../queue/attempt.js";
+import { fenceOf, hostOf, type WorkContext } from "../context.js";
+import type { JobHandler } from "../queue/running-job.js";
 import type { Queue } from "../queue/queue.js";
 
 /** What exists only while the worker does. */
@@ -11,7 +12,6 @@ interface Started {
   /** The ids of the jobs that the worker has been shown, and that still exist. */
   readonly jobs: Set<string>;
   readStats?: () => Readonly<Record<string, number>>;
-  stopped?: boolean;
 }
 
 /**
@@ -24,6 +24,8 @@ export class OnDemandWorker {
   readonly #handler: JobHandler<number>;
   readonly #onIdle: () => void;
   #started: Started | undefined;
+  /** The actor keeps a worker's registration for life, so all of these share one. */
+  #workerId: string | undefined;
   #handling = false;
 
   /** `onIdle` is called when `stopIfIdle` may have become able to stop it. */
@@ -47,8 +49,6 @@ export class OnDemandWorker {
     const started: Started = { scope, jobs: new Set() };
     try {
       await this.#queue.work(this.#contextOf(started), async (job) => {
-        // The job was removed while it was being claimed, and the next worker may have started.
-        if (started.stopped) return;
         this.#handling = true;
         try {
           await this.#handler(job);
@@ -72,7 +72,6 @@ export class OnDemandWorker {
     const started = this.#started;
     if (started === undefined || started.jobs.size > 0 || this.#handling) return;
     this.#started = undefined;
-    started.stopped = true;
     await started.scope.close();
   }
 
@@ -98,6 +97,11 @@ export class OnDemandWorker {
         started.scope.defer(() => (watch as Watch).cancel());
       },
     };
-    return Object.assign(started.scope, members);
+    const actor = hostOf(ctx);
+    const host: WorkHost = {
+      ...actor,
+      addWorker: (worker) => (this.#workerId ??= actor.addWorker(worker)),
+    };
+    return Object.assign(started.scope, members, { fence: fenceOf(ctx), [workHost]: host });
   }
 }

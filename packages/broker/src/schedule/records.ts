@@ -10,7 +10,7 @@ export const EXTRA_TICKS = ["tick.now.1", "tick.now.2"] as const;
 export const TICK_IDS: readonly string[] = [TICK, ...EXTRA_TICKS];
 
 /**
- * How far a schedule has come, in wall times. Version 0.1 reads `rule` and `through`, and drops the
+ * How far a schedule has come, in wall times. Release 1 reads `rule` and `through`, and drops the
  * rest when it writes, so nothing may rely on the rest being there.
  */
 export interface ScheduleRecord {

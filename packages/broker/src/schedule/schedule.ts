@@ -9,9 +9,9 @@ import {
 } from "@lk/watch/internal";
 import { RETRY_BACKOFF } from "../broker/settings.js";
 import { requireLeader, type WorkContext } from "../context.js";
-import type { RunningJob } from "../queue/attempt.js";
+import type { JobHandler, RunningJob } from "../queue/running-job.js";
 import { checkShortName, QUEUE_OPTIONS, Queue, type QueueOptions } from "../queue/queue.js";
-import { type JobError, recordsOf } from "../queue/records.js";
+import { type FailedJob, type JobError, recordsOf } from "../queue/records.js";
 import type { Settings } from "./plan.js";
 import { EXTRA_TICKS, schedules, TICK, TICK_IDS } from "./records.js";
 import { Ticker } from "./ticker.js";
@@ -35,7 +35,8 @@ export type ScheduleOptions = When &
   };
 
 /** One tick, as its handler gets it. `at` is the wall time for which it was due. */
-export interface Tick extends Pick<RunningJob<unknown>, "attempt" | "signal" | "complete"> {
+export interface Tick
+  extends Pick<RunningJob<unknown>, "attempt" | "signal" | "stopping" | "complete"> {
   readonly at: number;
 }
 
@@ -60,10 +61,14 @@ export class Schedule {
   constructor(name: string, options: ScheduleOptions) {
     this.name = checkShortName("A schedule's name", name);
     const timetable = timetableOf(options);
-    this.#queue = new Queue(`lk.schedule.${name}`, {
-      ...options,
-      timeoutMs: options.timeoutMs ?? 3_600_000,
-    });
+    this.#queue = new Queue(
+      `lk.schedule.${name}`,
+      { ...options, timeoutMs: options.timeoutMs ?? 3_600_000 },
+      {
+        atMostOnce: options.maxAttempts === 1,
+        failure: (tick, cause) => tickFailed(name, tick, cause),
+      },
+    );
     this.#settings = {
       timetable,
       missed: checkChoice("missed", options.missed ?? "latest", ["latest", "all", "none"]),
@@ -75,8 +80,9 @@ export class Schedule {
   /**
    * Runs `handler` at each tick for as long as the actor lives, beside its turns. Ticks run in
    * order, one at a time. One that throws or is cut off is tried again, as a job of a durable queue
-   * is. `onError` hears `LK_INVALID_SCHEDULE` once if the expression has no tick left or has `?` as
-   * its month, and `LK_CLOCK_JUMPED` when the schedule recovers from a wrong clock.
+   * is, except that with `maxAttempts: 1` none ever starts twice. `onError` hears `LK_TICK_FAILED`
+   * for a tick that fails for good, `LK_INVALID_SCHEDULE` once if the expression has no tick left
+   * or has `?` as its month, and `LK_CLOCK_JUMPED` when the schedule recovers from a wrong clock.
    * @throws `LK_LEADER_REQUIRED` in an actor that runs on every replica.
    */
   async run(ctx: WorkContext, handler: (tick: Tick) => unknown): Promise<void> {
@@ -87,13 +93,9 @@ export class Schedule {
     if (warning !== undefined) {
       ctx.report(new LkError("LK_INVALID_SCHEDULE", `In the schedule "${this.name}", ${warning}`));
     }
-    await new Ticker(
-      ctx,
-      this.name,
-      this.#settings,
-      this.#queue,
-      ({ payload: at, attempt, signal, complete }) => handler({ at, attempt, signal, complete }),
-    ).start();
+    const runTick: JobHandler<number> = ({ payload: at, attempt, signal, stopping, complete }) =>
+      handler({ at, attempt, signal, stopping, complete });
+    await new Ticker(ctx, this.name, this.#settings, this.#queue, runTick).start();
   }
 
   /**
@@ -154,6 +156,13 @@ export class Schedule {
       lastFailure: failed && { at: failed.payload, error: failed.error },
     };
   }
+}
+
+function tickFailed(name: string, { payload, error }: FailedJob, cause: unknown): LkError {
+  const message =
+    `The tick of "${name}" for ${new Date(payload as number).toJSON()} has failed for good. Fix ` +
+    `the cause, and call \`runNow\` if it cannot wait for the next: ${error.message}`;
+  return new LkError("LK_TICK_FAILED", message, { cause });
 }
 
 /**

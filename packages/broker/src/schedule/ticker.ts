@@ -3,7 +3,7 @@ import { type Backoff, LkError, type Scope } from "@lk/watch";
 import { backoffMs, messageOf } from "@lk/watch/internal";
 import { Alarm } from "../broker/alarm.js";
 import type { WorkContext } from "../context.js";
-import type { JobHandler } from "../queue/attempt.js";
+import type { JobHandler } from "../queue/running-job.js";
 import type { Queue } from "../queue/queue.js";
 import { type JobRecord, type QueueRecords, recordsOf } from "../queue/records.js";
 import { OnDemandWorker } from "./on-demand-worker.js";
