@@ -87,7 +87,7 @@ test("a job that kills its thread spares those of another queue on that thread",
   expect((await system.status()).failures).toMatchObject({ crashes: 3, jobs: 1 });
 });
 
-test("a long job holds up an isolated one, and is held up by it, for a minute at most", async () => {
+test("a long job and an isolated one hold each other up for a minute at most", async () => {
   const { clock, store, node } = await startCluster();
   const options = { maxAttempts: 2, backoff, timeoutMs: Infinity };
   const [suspects, others] = [defineQueue<null>("a", options), defineQueue<null>("b", options)];
@@ -174,7 +174,7 @@ test("a failure is reported even if the reply to the commit that stored it is lo
   expect(reported()).toMatchObject([{ code: "LK_JOB_FAILED" }]);
 });
 
-test("the status counts the crashes of every kind of actor and term, and shows the last", async () => {
+test("the status counts crashes of every kind of actor and term, and shows the last", async () => {
   const { clock, node } = await startCluster();
   const crash = (message: string) => {
     throw new RangeError(message);

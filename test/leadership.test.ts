@@ -252,19 +252,7 @@ describe("on a thread", () => {
     expect(shared[HANDLED]).toBe(0);
   });
 
-  test("an actor stops at the deadline though the main thread is frozen", async () => {
-    await using store = await openStore("memory:");
-    await using system = await startSystem({ store, threads: 1 });
-    const shared = sharedWords();
-    const children = { counter: child(counter, { shared }) };
-    const supervisor = await system.supervise({ name: "job", leader: { ttlMs: 2_000 }, children });
-    await expect.poll(() => supervisor.term).toBeDefined();
-    Atomics.store(shared, ABORTED, 0);
-    expect(Atomics.wait(shared, ABORTED, 0, 30_000)).not.toBe("timed-out");
-    expect(supervisor.term).toBeUndefined();
-  });
-
-  test("a call that finds the actor gone with its term says that the term is over", async () => {
+  test("with the main thread frozen, an actor stops at the deadline, as its calls say", async () => {
     await using store = await openStore("memory:");
     await using system = await startSystem({ store, threads: 1 });
     const shared = sharedWords();
@@ -274,7 +262,8 @@ describe("on a thread", () => {
     Atomics.store(shared, ABORTED, 0);
     // The call is routed now, and leaves this thread only once the actor has had time to exit.
     const call = failureOf(supervisor.children.counter.ask.count());
-    Atomics.wait(shared, ABORTED, 0, 30_000);
+    expect(Atomics.wait(shared, ABORTED, 0, 30_000)).not.toBe("timed-out");
+    expect(supervisor.term).toBeUndefined();
     Atomics.wait(sharedWords(), 0, 0, 100);
     expect(await call).toMatchObject({ code: "LK_NOT_LEADER", outcome: "never-started" });
   });

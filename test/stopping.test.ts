@@ -91,7 +91,7 @@ describe("a job that is running when an orderly stop begins", () => {
     expect(reported()).toMatchObject([{ cause: { message: "its own fault" } }]);
   });
 
-  test("runs again as its first attempt if only its actor is stopped, and it overstays", async () => {
+  test("keeps its attempt if it overstays when only its actor is stopped", async () => {
     const attempts: string[] = [];
     const { supervisor, system, clock, timed } = await busyLeader(
       ({ id, attempt }) => attempts.push(`${id} ${attempt}`) === 1 && never(),

@@ -27,7 +27,7 @@ export class SelfTriggers {
     this.#watched = watched;
   }
 
-  /** The run whose code is executing. A timer or a socket that it has left behind does not count. */
+  /** The run whose code is executing. A timer or socket that it has left behind is not it. */
   get current(): Run | undefined {
     const run = writeObservers.getStore() as Run | undefined;
     return run !== undefined && this.#running.has(run) ? run : undefined;
@@ -46,7 +46,7 @@ export class SelfTriggers {
     }
   }
 
-  /** The run that made the latest change to a record, if one did. It answers once for each write. */
+  /** The run that made the latest change to a record, if one did. Each write is given once. */
   takeWriter(id: string): Run | undefined {
     const run = this.#writers.get(id);
     if (run !== undefined) this.#writers.delete(id);

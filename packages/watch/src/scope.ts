@@ -42,7 +42,7 @@ export const setCloseTimeout: unique symbol = Symbol("setCloseTimeout");
 /** The key of the method that tells a scope that an orderly stop has begun. */
 export const beginStop: unique symbol = Symbol("beginStop");
 
-/** The key of the method that takes the first step of closing, and leaves the cleanups for later. */
+/** The key of the method that begins closing, and leaves the cleanups for later. */
 export const seal: unique symbol = Symbol("seal");
 
 /** The owner of watches, timers, tasks, cleanups and other scopes, all of which end with it. */

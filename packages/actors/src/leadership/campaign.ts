@@ -29,7 +29,6 @@ export interface LeaderOptions {
 }
 
 const LONGEST_DEFERENCE_MS = 1_000;
-export { STORE_PATIENCE_MS };
 
 /** How the campaign for one shard fits in with the others. */
 export interface Ticket {

@@ -1,10 +1,10 @@
 import { leaseHolders, type Store } from "@lk/store";
 import type { Scope } from "@lk/watch";
 import { endsWithin, hasCode } from "@lk/watch/internal";
-import { Campaign, type LeaderOptions, STORE_PATIENCE_MS, ttlOf } from "../leadership/campaign.js";
+import { Campaign, type LeaderOptions, ttlOf } from "../leadership/campaign.js";
 import type { Plan } from "../supervision/supervision.js";
 import type { Regime } from "../supervision/supervisor.js";
-import type { Tree } from "../supervision/tree.js";
+import { STORE_PATIENCE_MS, type Tree } from "../supervision/tree.js";
 import { assign } from "./assign.js";
 import { Members } from "./members.js";
 

@@ -14,7 +14,7 @@ interface InFlight {
 export class UnsettledWrites {
   readonly #commitNothing: () => Promise<unknown>;
   readonly #inFlight = new Map<string, InFlight>();
-  /** The paths with a write of unknown outcome. It may land until a later commit of the store has. */
+  /** The paths with a write of unknown outcome. It may land until a later commit has. */
   readonly #inDoubt = new Set<string>();
 
   constructor(commitNothing: () => Promise<unknown>) {

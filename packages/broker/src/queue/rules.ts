@@ -26,7 +26,7 @@ export function needsIsolation(job: JobRecord, { maxAttempts }: Rules): boolean 
 export function jobFailed(queue: string, job: FailedJob, cause: unknown): LkError {
   const { id, attempts, error } = job;
   const message =
-    `Job ${JSON.stringify(id)} of "${queue}" has failed for good, in attempt ${attempts}. Fix the ` +
-    `cause, and then retry or remove it: ${error.message}`;
+    `Job ${JSON.stringify(id)} of "${queue}" has failed for good, in attempt ${attempts}. ` +
+    `Fix the cause, and then retry or remove it: ${error.message}`;
   return new LkError("LK_JOB_FAILED", message, { cause });
 }
