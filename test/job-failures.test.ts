@@ -109,6 +109,70 @@ test("a long job and an isolated one hold each other up for a minute at most", a
   expect(log).toEqual(["long at 0 s", "suspect at 60 s", "later at 120 s"]);
 });
 
+describe("after two lost terms", () => {
+  /** Starts these jobs, and ends the term twice while they run. Each takes its payload in ms. */
+  async function interrupted(maxAttempts: number, jobs: Record<string, number>) {
+    const cluster = await startCluster();
+    const { clock, store, node } = cluster;
+    const options = { backoff, timeoutMs: Infinity };
+    const long = defineQueue<number>("long", { ...options, maxAttempts });
+    const mail = defineQueue<number>("mail", options);
+    const parents = defineQueue<number>("parents", { backoff });
+    const doneAt = new Map<string, number>();
+    const handler = async ({ id, payload }: RunningJob<number>, ctx: ActorContext) => {
+      if (id === "poison") ctx.fail(new Error("a bug"));
+      await ctx.sleep(payload);
+      if (id === "parents") await mail.enqueue(ctx.store, 0, { id: "part" });
+      while (id === "parents" && !doneAt.has("part")) await ctx.sleep(100);
+      doneAt.set(id, clock.monotonic());
+    };
+    const queues = [long, mail, parents];
+    const all = defineActor({
+      name: "all",
+      init: (ctx) => Promise.all(queues.map((it) => it.work(ctx, (job) => handler(job, ctx)))),
+    });
+    await node({ ...restarts, children: { all: child(all) } });
+    for (const each of queues) {
+      const payload = jobs[each.name];
+      if (payload !== undefined) await each.enqueue(store, payload, { id: each.name });
+    }
+    for (const term of [1, 2]) {
+      await clock.advance(1_000);
+      await store.leases.release({ lease: "job", term });
+    }
+    return { ...cluster, long, mail, doneAt };
+  }
+
+  test("a long job keeps a short one waiting for a minute, not until it ends", async () => {
+    const { clock, doneAt } = await interrupted(5, { long: 900_000, mail: 5_000 });
+    await clock.advance(80_000);
+    expect([...doneAt.keys()]).toEqual(["mail"]);
+  });
+
+  test("a long last attempt keeps no fresh job waiting behind one that has to wait", async () => {
+    const { clock, store, mail, doneAt } = await interrupted(3, { long: 900_000, mail: 5_000 });
+    await mail.enqueue(store, 0, { id: "fresh", delayMs: 10_000 });
+    await clock.advance(80_000);
+    expect(doneAt.has("fresh")).toBe(true);
+    await clock.advance(900_000);
+    expect(doneAt.size).toBe(3);
+  });
+
+  test("a long last attempt survives a poison job that comes later", async () => {
+    const { clock, store, long, mail, doneAt, reported } = await interrupted(3, { long: 200_000 });
+    await mail.enqueue(store, 0, { id: "poison", delayMs: 100_000 });
+    await clock.advance(900_000);
+    expect([[...doneAt.keys()], await long.failed(store)]).toEqual([["long"], []]);
+    expect(reported()).toMatchObject([{ message: expect.stringContaining('"poison"') }]);
+  });
+
+  test("a job that waits for another job is not kept alone until it times out", async () => {
+    const { clock, doneAt } = await interrupted(5, { parents: 3_000 });
+    await clock.advance(40_000);
+    expect([...doneAt.keys()]).toEqual(["part", "parents"]);
+  });
+});
+
 describe("a failed job's error", () => {
   async function stored(thrown: unknown) {
     const { clock, store, node, reported } = await startCluster();

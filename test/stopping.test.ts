@@ -82,6 +82,15 @@ describe("a job that is running when an orderly stop begins", () => {
     expect(await left()).toEqual(["waiting 0"]);
   });
 
+  test("is not cut off by a task that gives way to the stop", async () => {
+    const { supervisor, timed, left, crashed } = await busyLeader(async (_, ctx) => {
+      ctx.task(() => once(ctx.stopping, "abort").then(() => ctx.stopping.throwIfAborted()));
+      await ctx.sleep(1_500);
+    });
+    expect(await timed(supervisor.close())).toBe(1_500);
+    expect([await left(), crashed]).toEqual([["waiting 0"], []]);
+  });
+
   test("pays for a failure of its own", async () => {
     const { supervisor, timed, reported } = await busyLeader(async ({ stopping }) => {
       await once(stopping, "abort");
@@ -182,9 +191,9 @@ test("a shard that moves lets its jobs finish, so each starts once", async () =>
 });
 
 describe("on worker threads", () => {
-  async function start(payload: "drain" | "block", stopTimeoutMs: number) {
+  async function start(payload: "drain" | "block", stopTimeoutMs: number, hangTimeoutMs = T) {
     const store = await openStore("memory:");
-    const system = await testSystem({ store, threads: 2 });
+    const system = await testSystem({ store, threads: 2, hangTimeoutMs });
     const earlier = child(doubler);
     const children = { earlier, worker: child(choreWorker, { doubler: refOf(earlier) }) };
     const leader = { ttlMs: 100 * T };
@@ -200,8 +209,11 @@ describe("on worker threads", () => {
     expect((await store.list(marks)).map(({ value }) => value)).toEqual(["done", 42]);
   });
 
-  test("a job that blocks its thread through the whole stop loses no attempt", async () => {
-    const { store, system } = await start("block", 100);
+  test.each([
+    { until: "the stop has run out", stopMs: 100, hangMs: Infinity },
+    { until: "the hang check ends it", stopMs: 60_000, hangMs: 5_000 },
+  ])("a job that blocks its thread until $until loses no attempt", async ({ stopMs, hangMs }) => {
+    const { store, system } = await start("block", stopMs, hangMs);
     system.on("crashed", () => {}).on("abandoned", () => {});
     await system.close();
     const job = await store.get(unfinished("chores"), "chore");

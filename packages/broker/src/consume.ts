@@ -1,23 +1,10 @@
 import type { WorkHost } from "@lk/store/internal";
-import type { LkErrorCode, Scope } from "@lk/watch";
-import { checkCount, hasCode, invalid, Scheduler } from "@lk/watch/internal";
+import type { Scope } from "@lk/watch";
+import { checkCount, invalid, Scheduler } from "@lk/watch/internal";
 import type { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
 
 const MAX_CONCURRENCY = 10_000;
-const MAX_CAUSE_DEPTH = 8;
-/** What work is told when it is asked to stop, or when something that it uses has stopped. */
-const STOP_CODES: readonly LkErrorCode[] = [
-  "LK_STOPPING",
-  "LK_SCOPE_CLOSED",
-  "LK_NOT_LEADER",
-  "LK_ACTOR_STOPPED",
-  "LK_SYSTEM_CLOSED",
-  "LK_CANCELLED",
-  "LK_BROKER_DISABLED",
-  "LK_CONNECTION_CLOSED",
-  "LK_PLUGIN_STOPPED",
-];
 
 /** Where {@link consume} takes its work from. */
 export interface Source<Payload> {
@@ -61,18 +48,4 @@ export function consume<Payload>(
     if (!scope.stopping.aborted || error !== scope.stopping.reason) throw error;
   };
   for (let worker = 0; worker < concurrency; worker++) scope.task(() => loop().catch(ended));
-}
-
-/**
- * Whether an error that work threw during an orderly stop is due to that stop, rather than a
- * failure of its own. Libraries wrap a signal's reason, or replace it with an "AbortError".
- */
-export function isDueToStop(thrown: unknown): boolean {
-  let error = thrown;
-  for (let depth = 0; depth < MAX_CAUSE_DEPTH && error instanceof Object; depth++) {
-    const { name, cause } = error as Partial<Error>;
-    if (name === "AbortError" || STOP_CODES.some((code) => hasCode(error, code))) return true;
-    error = cause;
-  }
-  return false;
 }

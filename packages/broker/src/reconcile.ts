@@ -7,11 +7,12 @@ import {
   checkFunction,
   checkMs,
   checkOptions,
+  isDueToStop,
   messageOf,
 } from "@lk/watch/internal";
 import { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
-import { consume, isDueToStop } from "./consume.js";
+import { consume } from "./consume.js";
 import { hostOf, type WorkContext } from "./context.js";
 import { FREE_RUNS, type Run, SelfTriggers } from "./self-triggers.js";
 

@@ -21,6 +21,7 @@ export { abandoned, type Resource, resourceMade } from "./resources.js";
 export { detached, type Runnable, Scheduler } from "./scheduler.js";
 export { beginStop, enter, giveUp, seal, setCloseTimeout } from "./scope.js";
 export { SharedLog } from "./shared-log.js";
+export { isDueToStop } from "./stop-errors.js";
 export { type Feed, type FeedReader, Watcher } from "./watcher.js";
 export { onAbort, untilAborted } from "./abort.js";
 export { partOf } from "./partition.js";

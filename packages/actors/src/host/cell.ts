@@ -4,6 +4,7 @@ import {
   beginStop,
   detached,
   giveUp,
+  isDueToStop,
   isThenable,
   messageOf,
   Patience,
@@ -156,8 +157,17 @@ export class Cell implements Runnable {
     this.#refuseQueued();
   }
 
+  /** Whether an orderly stop has begun. If so, `ctx.stopping` has aborted when this returns. */
+  isStopping(): boolean {
+    // The shared flag is ahead of the message that aborts the signals of this thread.
+    if (this.run.gate.isStopping) this.ctx[beginStop]();
+    return this.ctx.stopping.aborted;
+  }
+
   /** Ends it now, because of a failure that had nobody to receive it. */
   crash(cause: unknown): void {
+    // A task or a timer that gives way to the stop must not cut off the jobs that are draining.
+    if (this.#phase !== "starting" && isDueToStop(cause) && this.isStopping()) return;
     // Once the scope has closed, failing is how work that is cut short usually ends.
     if (this.ctx.closed) return;
     this.#end.failure = { cause, crashed: this.#phase !== "stopping" };

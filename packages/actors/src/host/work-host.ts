@@ -1,5 +1,4 @@
 import type { WorkHost } from "@lk/store/internal";
-import { beginStop } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import type { Cell } from "./cell.js";
 
@@ -8,11 +7,7 @@ export function workHostOf(cell: Cell): WorkHost {
   const { ctx, run } = cell;
   const { hub } = cell.host.surroundings;
   return {
-    isStopping() {
-      // The shared flag is ahead of the message that aborts the signals of this thread.
-      if (run.gate.isStopping) ctx[beginStop]();
-      return ctx.stopping.aborted;
-    },
+    isStopping: () => cell.isStopping(),
     holdStop: (scope) => cell.drain.hold(activities.getStore() ?? background(ctx, run.tree), scope),
     crash: () => cell.failure,
     addWorker(worker) {

@@ -53,7 +53,7 @@ export class QueueWorkers {
   /** Ends the workers of a life that is over. */
   exited(path: string, exit: Exit): void {
     const run = this.#byPath.get(path)?.[0]?.run;
-    if (run !== undefined) this.#end(path, run.gate.isOpen && wasCutOffByStop(exit));
+    if (run !== undefined) this.#end(path, run.gate.isOpen && wasCutOffByStop(exit, run));
   }
 
   /** Ends the workers of a run whose orderly stop has run out of time. */
@@ -75,10 +75,13 @@ export class QueueWorkers {
     this.#byPath.delete(path);
   }
 
-  #handBack({ id, run, collection }: Worker): void {
+  #handBack({ id, path, run, collection }: Worker): void {
     const { fence } = run.gate;
     const store = this.#runtime.requireStore();
-    const writing = handBackAll(fence ? store.fenced(fence) : store, collection, id)
+    // A claim that is still on its way would otherwise be missed.
+    const writing = this.#runtime.writes
+      .settle(path)
+      .then(() => handBackAll(fence ? store.fenced(fence) : store, collection, id))
       .catch((error: unknown) => {
         // After a lost lease the next leader finds the jobs, and counts their attempts.
         if (!hasCode(error, "LK_FENCED")) this.#runtime.report(error);
@@ -91,8 +94,12 @@ export class QueueWorkers {
   }
 }
 
-/** True of an actor that overstayed its stop, or whose thread was ended because another did. */
-function wasCutOffByStop({ crashed, cause, cleanupError }: Exit): boolean {
-  if (hasCode(cause, "LK_THREAD_DIED")) return hasCode((cause as Error).cause, "LK_ABANDONED");
-  return !crashed && cause === undefined && cleanupError !== undefined;
+/** True of an actor that overstayed its stop, or whose thread was ended because any did. */
+function wasCutOffByStop({ crashed, cause, cleanupError }: Exit, { gate }: Run): boolean {
+  if (!hasCode(cause, "LK_THREAD_DIED")) {
+    return !crashed && cause === undefined && cleanupError !== undefined;
+  }
+  const why = (cause as Error).cause;
+  // The hang check can come before the end of a long stop.
+  return hasCode(why, "LK_ABANDONED") || (gate.isStopping && hasCode(why, "LK_THREAD_HUNG"));
 }

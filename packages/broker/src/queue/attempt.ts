@@ -1,6 +1,6 @@
 import type { Transaction } from "@lk/store";
 import { LkError } from "@lk/watch";
-import { isDueToStop } from "../consume.js";
+import { isDueToStop } from "@lk/watch/internal";
 import { type Claimant, ClaimedJob, type Ending, type Next } from "./claimed-job.js";
 import type { Isolation, Neighbour } from "./isolation.js";
 import type { JobName, JobRecord } from "./records.js";
@@ -38,16 +38,23 @@ export class Attempt<Payload> implements Neighbour {
    * store does not take the claim or the outcome.
    */
   async run(): Promise<Next> {
-    const { isolation, scope } = this.#worker;
+    const { isolation, scope, timeoutMs } = this.#worker;
     let next: Next | "isolate";
     try {
       const waiting = isolation.enter(this, scope.stopping);
       if (waiting !== undefined) await waiting;
-      next = await this.#try(() => isolation.isShared);
+      next = await this.#try(false);
     } finally {
       isolation.leave(this);
     }
-    return next === "isolate" ? ((await isolation.alone(() => this.#try(), scope)) as Next) : next;
+    if (next !== "isolate") return next;
+    const limits = { stopping: scope.stopping, signal: scope.signal, timeoutMs };
+    const alone = await isolation.alone(this, () => this.#try(true), limits);
+    return typeof alone === "string" ? scope.clock.now() : alone;
+  }
+
+  get isDecisive(): boolean {
+    return this.#job.isDecisive;
   }
 
   /** Tells the handler that its worker has begun to stop. */
@@ -72,10 +79,11 @@ export class Attempt<Payload> implements Neighbour {
     return (this.#marking ??= mark().catch(() => {}));
   }
 
-  async #try(isShared?: () => boolean): Promise<Next | "isolate"> {
+  async #try(isolated: boolean): Promise<Next | "isolate"> {
     const { scope, isolation } = this.#worker;
     if (this.#isStopping) return scope.clock.now();
-    const record = await (this.#claiming = this.#job.claim(isShared));
+    this.#marking = undefined;
+    const record = await (this.#claiming = this.#job.claim(isolation, isolated));
     if (typeof record !== "object") return record;
     await isolation.announce(this);
     const ending = this.#isStopping ? ({ kind: "unstarted" } as const) : await this.#handle(record);

@@ -2,11 +2,12 @@ import type { Fence, Records, Transaction } from "@lk/store";
 import { claimOf, handedBack, type WorkHost } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
 import { backoffMs, hasCode, summarizeError } from "@lk/watch/internal";
+import type { Company } from "./isolation.js";
 import { enqueuedIn, type JobName, type JobRecord, type QueueRecords } from "./records.js";
-import { needsIsolation, type Rules } from "./rules.js";
+import { EXTRA_ATTEMPTS, needsIsolation, type Rules } from "./rules.js";
 
-/** How often a worker looks again at a job that another worker is running. */
-const OTHER_WORKER_POLL_MS = 1_000;
+/** How often a worker looks again at a job that has to wait for one that is running elsewhere. */
+const POLL_MS = 1_000;
 
 /** What a worker needs in order to change its jobs' records. */
 export interface Claimant<Payload> extends QueueRecords<Payload>, Rules {
@@ -47,22 +48,23 @@ export class ClaimedJob<Payload> {
 
   /**
    * Starts an attempt, and gives the record as it then is. If the job cannot start now it gives the
-   * time to try again, or "isolate" if it has to run alone. `isShared` is left out by a caller that
-   * has the thread to itself. An attempt that a dead worker left running is ended first.
+   * time to try again, or "isolate" if it has to run alone and is not `isolated`. An attempt that a
+   * dead worker left running is ended first.
    */
-  claim(isShared?: () => boolean): Promise<JobRecord<Payload> | Next | "isolate"> {
+  claim(company: Company, isolated: boolean): Promise<JobRecord<Payload> | Next | "isolate"> {
     const { jobs, worker, fence } = this.#by;
     return this.#transact(async (tx) => {
       const record = await this.#read(tx);
       if (record === undefined) return undefined;
       if (record.running) {
-        if (await this.#isRunningElsewhere(record)) return tx.clock.now() + OTHER_WORKER_POLL_MS;
+        if (await this.#isRunningElsewhere(record)) return tx.clock.now() + POLL_MS;
         return this.#interrupt(tx, record, "its process, thread or term ended");
       }
       if (record.dueAt > tx.clock.now()) return record.dueAt;
-      if (isShared !== undefined && needsIsolation(record, this.#by)) return "isolate";
+      if (record.interruptions && company.isGuarded) return tx.clock.now() + POLL_MS;
+      if (!isolated && needsIsolation(record, this.#by)) return "isolate";
       const attempt = (this.#attempt = record.attempts + 1);
-      const shared = (this.isDecisive && isShared?.()) || undefined;
+      const shared = (this.isDecisive && company.isShared) || undefined;
       const claim = { worker, fence, attempt, shared };
       const claimed = { ...record, attempts: attempt, running: true, claim };
       tx.put(jobs, this.#name.id, claimed);
@@ -98,7 +100,10 @@ export class ClaimedJob<Payload> {
       const record = await this.#read(tx);
       // If it is somebody else's now, the next claim finds out what became of it.
       if (record === undefined || !this.#isOwn(record)) return record?.dueAt;
-      if (ending.kind === "failed") return this.#fail(tx, record, ending.error);
+      if (ending.kind === "failed") {
+        // It has run to its end, so it is no longer suspected of the crashes before.
+        return this.#fail(tx, { ...record, interruptions: undefined }, ending.error);
+      }
       if (ending.kind === "crashed") {
         return this.#interrupt(tx, record, "its actor crashed", ending.cause);
       }
@@ -138,7 +143,8 @@ export class ClaimedJob<Payload> {
   /** Counts an attempt that was cut off. It is the job's last only if the job had run alone. */
   #interrupt(tx: Transaction, record: JobRecord<Payload>, why: string, cause?: unknown): Next {
     const counted = { ...record, interruptions: (record.interruptions ?? 0) + 1 };
-    if (claimOf(record)?.shared) return this.#retry(tx, counted);
+    const hasExtra = record.attempts < this.#by.maxAttempts + EXTRA_ATTEMPTS;
+    if (claimOf(record)?.shared && hasExtra) return this.#retry(tx, counted);
     const message = `Attempt ${record.attempts} was cut off: ${why}.`;
     return this.#fail(tx, counted, new LkError("LK_JOB_INTERRUPTED", message, { cause }));
   }

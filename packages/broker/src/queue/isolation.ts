@@ -11,22 +11,45 @@ const byClock = new WeakMap<Clock, Isolation>();
 
 /** An attempt at a job, as its neighbours know it. */
 export interface Neighbour {
+  /** Whether its job would fail for good if it were cut off with nothing else to blame. */
+  readonly isDecisive: boolean;
   /** Records that another job is about to run beside it. It never rejects. */
   noteShared(): Promise<unknown> | undefined;
+}
+
+/** What else is running on the thread. */
+export interface Company {
+  /** Whether more than one attempt is under way. */
+  readonly isShared: boolean;
+  /**
+   * Whether a last attempt has outlasted its isolation. Other jobs then run beside it, but not
+   * those that have been cut off before, since one of them may do it again.
+   */
+  readonly isGuarded: boolean;
+}
+
+/** When an isolated job stops waiting, and when others stop waiting for it. */
+export interface IsolationLimits {
+  /** When it aborts, the job waits no longer. */
+  readonly stopping: AbortSignal;
+  readonly signal: AbortSignal;
+  /** The job's own time limit. It may be waiting for another job, so it is alone for half. */
+  readonly timeoutMs: number;
 }
 
 /**
  * Lets a job run with no other on its thread, in any queue. When a thread dies, nothing shows which
  * of its jobs was to blame. One that dies again while it is alone has shown it.
  */
-export class Isolation {
+export class Isolation implements Company {
   readonly #clock: Clock;
   /** The attempts that are under way, oldest first, each with the monotonic time of its start. */
   readonly #running = new Map<Neighbour, number>();
   /** Set while new attempts have to wait. Each function lets one of them in. */
   #waiting: Set<() => void> | undefined;
   #onEmpty: (() => void) | undefined;
-  /** Resolves when the last of the isolated jobs in line has ended. */
+  #guarded: Neighbour | undefined;
+  /** Resolves when the last of the isolated jobs in line has had its time alone. */
   #line: Promise<unknown> = Promise.resolve();
 
   /** The one that serves this clock on this thread. Each simulated process has a clock. */
@@ -40,9 +63,12 @@ export class Isolation {
     this.#clock = clock;
   }
 
-  /** Whether more than one attempt is under way. */
   get isShared(): boolean {
     return this.#running.size > 1;
+  }
+
+  get isGuarded(): boolean {
+    return this.#guarded !== undefined;
   }
 
   /** Adds an ordinary attempt. Gives a promise if it has to wait, which `signal` ends early. */
@@ -60,6 +86,7 @@ export class Isolation {
 
   /** Removes an attempt. Repeatable. */
   leave(attempt: Neighbour): void {
+    if (this.#guarded === attempt) this.#guarded = undefined;
     if (this.#running.delete(attempt) && this.#running.size === 0) this.#onEmpty?.();
   }
 
@@ -71,32 +98,34 @@ export class Isolation {
   }
 
   /**
-   * Calls `work` once the other jobs have ended, and starts none until it has. Isolated jobs run in
-   * order, and the ordinary ones that have waited get a turn between each two. When `stopping`
-   * aborts, `work` is called at once. When `signal` does, the others no longer wait for it.
+   * Adds an attempt and calls `work`, once the other jobs have ended, and starts none until it has
+   * ended too. Both waits have a limit. Isolated jobs run in order, and the ordinary ones that have
+   * waited get a turn between each two. Gives "later" if the job cannot be isolated now.
    */
   async alone<T>(
+    attempt: Neighbour,
     work: () => Promise<T>,
-    { stopping, signal }: { readonly stopping: AbortSignal; readonly signal: AbortSignal },
-  ): Promise<T> {
-    const [ahead, ended] = [this.#line, deferred()];
-    this.#line = ahead.then(() => ended.promise);
-    try {
-      await untilAborted(ahead, stopping);
-      if (stopping.aborted) return await work();
-      const waiting = (this.#waiting = new Set<() => void>());
-      await this.#whenEmpty(stopping);
-      const working = work();
-      const over = untilAborted(working, signal);
-      await endsWithin(this.#clock, LONGEST_WAIT_MS, over);
-      this.#waiting = undefined;
-      for (const admit of waiting) admit();
-      await over;
-      ended.resolve();
-      return await working;
-    } finally {
-      ended.resolve();
+    limits: IsolationLimits,
+  ): Promise<T | "later"> {
+    const { stopping, signal, timeoutMs } = limits;
+    const [ahead, passed] = [this.#line, deferred()];
+    this.#line = ahead.then(() => passed.promise);
+    await untilAborted(ahead, stopping);
+    if (stopping.aborted || this.isGuarded) {
+      passed.resolve();
+      return "later";
     }
+    const waiting = (this.#waiting = new Set<() => void>());
+    await this.#whenEmpty(stopping);
+    this.#running.set(attempt, this.#clock.monotonic());
+    const working = work().finally(() => this.leave(attempt));
+    const aloneMs = Math.min(LONGEST_WAIT_MS, timeoutMs / 2);
+    await endsWithin(this.#clock, aloneMs, untilAborted(working, signal));
+    if (this.#running.has(attempt) && attempt.isDecisive) this.#guarded = attempt;
+    this.#waiting = undefined;
+    for (const admit of waiting) admit();
+    passed.resolve();
+    return await working;
   }
 
   async #whenEmpty(stopping: AbortSignal): Promise<void> {

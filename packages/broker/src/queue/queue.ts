@@ -18,7 +18,10 @@ import { startWorker, type WorkOptions } from "./worker.js";
 
 /** How a queue's jobs are retried. */
 export interface QueueOptions {
-  /** How many times a job is started before it fails for good. Default 5. */
+  /**
+   * How many attempts a job gets before it fails for good. Default 5. A start that an orderly stop
+   * cuts off does not count, and a last attempt that crashes beside other jobs is repeated.
+   */
   readonly maxAttempts?: number;
   /** The delay after a failed attempt. Default 1,000 ms to 300,000 ms. */
   readonly backoff?: Partial<Backoff>;

@@ -23,8 +23,8 @@ export interface JobRecord<Payload = unknown> extends Claimable<JobClaim> {
   readonly position: number;
   /** The wall time before which it does not run, or 0. */
   readonly dueAt: number;
-  /** How many of its attempts have ended with a crash or a lost term. */
-  readonly interruptions?: number;
+  /** How many of its attempts in a row have ended with a crash or a lost term. */
+  readonly interruptions?: number | undefined;
   /** The revision that enqueued it. Set by the first attempt, until which it is the version. */
   readonly enqueuedIn?: number;
 }

@@ -3,6 +3,8 @@ import type { FailedJob, JobRecord } from "./records.js";
 
 /** One interruption is usually a lost term or a dead machine, and says nothing about the job. */
 const INTERRUPTIONS_BEFORE_ISOLATION = 2;
+/** How many attempts a job gets beyond `maxAttempts` if its last are cut off beside other jobs. */
+export const EXTRA_ATTEMPTS = 2;
 
 /** A queue's settings, checked and complete. */
 export interface Rules {
