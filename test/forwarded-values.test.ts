@@ -133,3 +133,12 @@ test("a call from release 1 that is too deep fails alone", async () => {
   const reply = await callAsRelease1(store, "led/values", "depthOf", [nest("arrays", 1_500)]);
   expect(reply.fields.value).toEqual({ code: "LK_NOT_CLONEABLE", outcome: "never-started" });
 });
+
+test.each(placements)("a ref handed to another system of the process $where", async (where) => {
+  const { a, b } = await startReplicas(where.threads);
+  const [echo, caller] = [await a.system.spawn(valueActor, 0), await a.system.spawn(hub)];
+  expect(await caller.ask.call(b.inbox)).toMatchObject(elsewhere);
+  const away = (await echo.ask.echo(b.inbox)) as Inbox;
+  expect(await failureOf(away.ask.who())).toMatchObject(elsewhere);
+  expect(await (await b.system.spawn(hub)).ask.call(away)).toBe("b");
+});

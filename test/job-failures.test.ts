@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type ActorContext, child, defineActor, keyed } from "@lk/actors";
 import { defineQueue, type RunningJob, reconcile } from "@lk/broker";
 import { collection, openStore } from "@lk/store";
+import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, test } from "vitest";
 import { record, testSystem } from "../packages/actors/test/harness.ts";
 import { startCluster, T } from "./cluster.ts";
@@ -263,6 +264,19 @@ test("the status counts crashes of every kind of actor and term, and shows the l
   expect(recentCrashes).toHaveLength(20);
   const error = { name: "RangeError", message: "keyed 24" };
   expect(recentCrashes[0]).toMatchObject({ path: "job/many:k24", term: 2, at: clock.now(), error });
+});
+
+test("each different error of an actor that crashes in quick succession is reported", async () => {
+  const [clock, messages] = [new ManualClock(), [] as string[]];
+  const onError = (error: unknown) => messages.push(((error as Error).cause as Error).message);
+  const system = await testSystem({ clock, onError });
+  const init = (ctx: ActorContext) => ({ crash: (why: string) => ctx.fail(new Error(why)) });
+  const ref = await system.spawn(defineActor({ name: "fragile", init }), undefined, restarts);
+  for (const why of ["first", "second", "second"]) {
+    ref.tell.crash(why);
+    await clock.advance(10);
+  }
+  expect(messages).toEqual(["first", "second"]);
 });
 
 test("remove takes both the failure and the pending job of an id", async () => {

@@ -56,6 +56,11 @@ describe("a job that is running when an orderly stop begins", () => {
     ],
     ["has given that signal to a library", 0, (job) => sleep(T, null, { signal: job.stopping })],
     [
+      "has given it to several",
+      0,
+      ({ stopping: signal }) => Promise.any([1, 2].map(() => sleep(T, null, { signal }))),
+    ],
+    [
       "calls an actor that has stopped",
       0,
       ({ stopping }, ctx) =>

@@ -65,7 +65,7 @@ export class Events {
   readonly #parent: Events | undefined;
   readonly #emitter = new EventEmitter();
   readonly #guards = new WeakMap<object, (event: never) => void>();
-  #lastReport = { what: "", at: -Infinity };
+  #lastReport = { key: "", at: -Infinity };
 
   constructor(scope: Scope, parent?: Events) {
     this.#scope = scope;
@@ -104,9 +104,11 @@ export class Events {
     if (this.emit(name, event) || heardElsewhere) return;
     const what = `"${name}" from "${event.path}"`;
     const at = this.#scope.clock.monotonic();
-    if (what === this.#lastReport.what && at < this.#lastReport.at + REPEAT_AFTER_MS) return;
-    this.#lastReport = { what, at };
     const message = `Nothing listens for the event ${what}: ${messageOf(event.cause)}`;
+    // A full mailbox of tells fails for one reason, whereas each crash may have its own.
+    const key = name === "undelivered" ? what : message;
+    if (key === this.#lastReport.key && at < this.#lastReport.at + REPEAT_AFTER_MS) return;
+    this.#lastReport = { key, at };
     this.#scope.fail(new LkError("LK_UNHEARD", message, { cause: event.cause }));
   }
 }

@@ -1,6 +1,6 @@
 import { LkError } from "@lk/watch";
 import { actorStopped, type Call, otherReplica, treeOf } from "./calls/call.js";
-import { isForeign } from "./forwarding/addresses.js";
+import { isForeign } from "./calls/home.js";
 import type { Slot } from "./supervision/slot.js";
 import type { Tree } from "./supervision/tree.js";
 import type { Pool } from "./threads/pool.js";

@@ -37,7 +37,8 @@ export function isLkError<Code extends LkErrorCode = LkErrorCode>(
   code?: Code,
 ): error is LkError & { readonly code: Code } {
   if (!types.isNativeError(error) || error.name !== "LkError") return false;
-  return code === undefined || hasCode(error, code);
+  // As a callback of `filter`, it is given an index in place of a code.
+  return typeof code !== "string" || hasCode(error, code);
 }
 
 /** Whether a thrown value carries the given code. */

@@ -19,10 +19,11 @@ const STOP_CODES: readonly LkErrorCode[] = [
  * failure of its own. Libraries wrap a signal's reason, or replace it with an "AbortError".
  */
 export function isDueToStop(thrown: unknown): boolean {
-  // The summary bounds the chain of causes, and is safe from getters that throw.
-  let error: ErrorSummary | undefined = summarizeError(thrown);
-  for (; error !== undefined; error = error.cause) {
-    if (error.name === "AbortError" || STOP_CODES.includes(error.code as LkErrorCode)) return true;
-  }
-  return false;
+  // The summary bounds the nesting, and is safe from getters that throw.
+  return isStop(summarizeError(thrown));
+}
+
+function isStop({ name, code, cause, errors = [] }: ErrorSummary): boolean {
+  if (name === "AbortError" || STOP_CODES.includes(code as LkErrorCode)) return true;
+  return (cause !== undefined && isStop(cause)) || errors.some(isStop);
 }

@@ -192,6 +192,7 @@ test("isLkError knows lk's errors by their code, and nothing that only looks lik
   const lookalikes = [copy, Object.assign(new Error(), { code: "LK_TIMEOUT" }), null];
   expect([isLkError(error), isLkError(error, "LK_TIMEOUT")]).toEqual([true, true]);
   expect(isLkError(error, "LK_FENCED")).toBe(false);
+  expect([error].filter(isLkError as (error: unknown) => boolean)).toEqual([error]);
   expect(lookalikes.filter((each) => isLkError(each))).toEqual([]);
   // @ts-expect-error A misspelt code does not compile.
   expect(isLkError(error, "LK_TIME_OUT")).toBe(false);

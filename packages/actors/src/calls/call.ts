@@ -11,8 +11,8 @@ export interface Address {
   readonly keyed?: boolean;
   /** How many shards its supervisor has, if it has any. */
   readonly shards?: number;
-  /** Set if its supervisor has no leader, so that each replica has its own actor at this path. */
-  readonly local?: boolean;
+  /** The id of its system, if its supervisor has no leader, since each has an actor at this path. */
+  readonly home?: string;
 }
 
 /** The name of the tree that a path is in: "" for what the system spawned, "NAME@3" for a shard. */

@@ -2,6 +2,7 @@ import type { Clock } from "@lk/watch";
 import { type Activity, activities } from "./activity.js";
 import { type Address, because, CallQueue, isBuiltIn, mailboxFull, type Reason } from "./call.js";
 import { Deadlines } from "./deadlines.js";
+import { seenFrom } from "./home.js";
 import { cancelled, OutgoingCall } from "./outgoing.js";
 import { ActorRef, type CallOptions, type Sender } from "./ref.js";
 import { Window } from "./window.js";
@@ -11,6 +12,8 @@ const MAX_WAITING_FOR_ROOM = 250_000;
 
 /** Where a thread's calls go. */
 export interface Exchange {
+  /** The id of this thread, which starts with that of its system. */
+  readonly id: string;
   /** True on a worker thread, whose calls may all have to cross. */
   readonly copiesAll: boolean;
   route(call: OutgoingCall, window: Window | undefined): void;
@@ -40,7 +43,7 @@ export class Caller implements Sender {
   }
 
   ref(address: Address): ActorRef {
-    return new ActorRef(address, this);
+    return new ActorRef(seenFrom(this.#exchange.id, address), this);
   }
 
   ask(address: Address, method: string, args: unknown[], options: CallOptions): Promise<unknown> {

@@ -135,10 +135,10 @@ export class ActorRef implements RefMark {
     if (typeof key !== "string" || key === "" || key.length > 1_024) {
       throw invalid("The key", "a string of 1 to 1,024 characters", key);
     }
-    const { capacity, copies, keyed, shards, local } = this.address;
-    const home = shards ? this.path.replace(/@\d+/, `@${partOf(key, shards, "shard")}`) : this.path;
-    const address = { path: keyed ? `${home}:${key}` : home, capacity, copies };
-    return new ActorRef(local ? { ...address, local } : address, this.#sender);
+    const { capacity, copies, keyed, shards, home } = this.address;
+    const base = shards ? this.path.replace(/@\d+/, `@${partOf(key, shards, "shard")}`) : this.path;
+    const address = { path: keyed ? `${base}:${key}` : base, capacity, copies };
+    return new ActorRef(home === undefined ? address : { ...address, home }, this.#sender);
   }
 
   async stop(): Promise<void> {

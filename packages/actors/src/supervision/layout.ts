@@ -47,7 +47,7 @@ export function layOut(
       ...addressOf(path, actor, settings),
       ...(child.kind === "keyed" && { keyed: true }),
       ...(tree.shard && { shards: tree.shard.count }),
-      ...(local && { local }),
+      ...(local && { home: tree.runtime.id }),
     };
     const handle = caller.ref(address);
     refs.set(child, refs.has(child) ? undefined : handle);

@@ -1,0 +1,31 @@
+// A path such as "local/inbox" names a different actor on each replica. So away from its own system
+// the path of such an actor is qualified by that system's id, as "~ID/local/inbox". No actor has
+// that path, so a release that knows nothing of this finds none there either.
+import type { Address } from "./call.js";
+
+/** Whether the path is that of an actor which only another replica can call. */
+export function isForeign(path: string): boolean {
+  return path.startsWith("~");
+}
+
+/** The address with that prefix on its path. */
+export function qualified(address: Address, prefix: string): Address {
+  return { ...address, path: prefix + address.path };
+}
+
+/** The address without that prefix on its path, if it has it. */
+export function unqualified(address: Address, prefix: string): Address {
+  const { path } = address;
+  return path.startsWith(prefix) ? { ...address, path: path.slice(prefix.length) } : address;
+}
+
+/**
+ * The address as a thread is to know it, whose id starts with that of its system. A ref can pass
+ * between two systems of one process without going through the store.
+ */
+export function seenFrom(thread: string, address: Address): Address {
+  const { home, path } = address;
+  if (home === undefined) return address;
+  if (thread.startsWith(home)) return unqualified(address, `~${home}/`);
+  return isForeign(path) ? address : qualified(address, `~${home}/`);
+}
