@@ -37,6 +37,15 @@ export class Cluster {
     this.#members[slot] = new Member(program, settings, history);
   }
 
+  /** Closes each process in turn, and goes on to the next once its replacement has started. */
+  async deploy(): Promise<void> {
+    for (const slot of SLOTS) {
+      await this.member(slot).close();
+      this.start(slot);
+      await this.member(slot).ask("start");
+    }
+  }
+
   /** Whether all three did it. */
   async askAll(order: Order): Promise<boolean> {
     return (await Promise.all(this.#members.map((member) => member.ask(order)))).every(Boolean);

@@ -55,6 +55,7 @@ const PROCESS_FAULTS: readonly Fault[] = [
     await cluster.member(slot).close();
     cluster.start(slot);
   }),
+  fault("rolling deploy", "processes", 1, ({ cluster }) => cluster.deploy()),
 ];
 
 function linkFaults(links: readonly Link[]): Fault[] {

@@ -62,7 +62,11 @@ export async function run(
     hideProgress();
     signal.throwIfAborted();
     history.record({ type: "phase", name: "calm" });
-    console.log("The faults have stopped. Waiting for all work to finish.");
+    console.log(
+      "The faults have stopped. Deploying once more, and waiting for all work to finish.",
+    );
+    // Among the faults few stops are undisturbed, and a short run may have had none.
+    await cluster.deploy();
     if (await cluster.askAll("rest")) await cluster.askAll("finish");
   }
   await cluster.close();

@@ -1,13 +1,16 @@
 import type { History } from "./check/history.ts";
 import type { Violation } from "./check/judge.ts";
+import { judgeLongWork } from "./check/long-work.ts";
 import { observations } from "./check/substance.ts";
 import { groupBy } from "./check/group-by.ts";
 
 const SHOWN_OF_EACH_CHECK = 5;
+const NAME_COLUMNS = 46;
 
 function table(heading: readonly string[], rows: readonly (readonly [string, ...number[]])[]) {
   const line = ([name, ...cells]: readonly (string | number)[]): string =>
-    `${name}`.padEnd(30) + cells.map((cell) => cell.toLocaleString("en").padStart(11)).join("");
+    `${name}`.padEnd(NAME_COLUMNS) +
+    cells.map((cell) => cell.toLocaleString("en").padStart(11)).join("");
   const sorted = rows.toSorted(([a], [b]) => a.localeCompare(b));
   const sum = (column: number): number => rows.reduce((n, row) => n + Number(row[column]), 0);
   const total = heading.slice(1).map((_, index) => sum(index + 1));
@@ -32,6 +35,8 @@ export function summarize(history: History, violations: readonly Violation[]): s
     ),
   );
   const seen = table(["Also checked", "count"], Object.entries(observations(history)));
+  const { cases } = judgeLongWork(history);
+  const stops = table(["Stops and failures checked", "count"], Object.entries(cases));
   const codes = history.all.flatMap(({ failure }) => failure?.code ?? []);
   const errors = table(["Failures of operations", "count"], tally(codes));
   const verdict = Array.from(
@@ -46,6 +51,7 @@ export function summarize(history: History, violations: readonly Violation[]): s
     `${operations.body}\n${operations.total}`,
     errors.body,
     seen.body,
+    stops.body,
     ...(verdict.length > 0 ? verdict : ["No violation."]),
   ].join("\n\n");
 }

@@ -4,6 +4,7 @@ import { checkFences } from "./fences.ts";
 import { checkFleet } from "./fleet.ts";
 import type { History } from "./history.ts";
 import { checkQueue, checkSchedule } from "./jobs.ts";
+import { judgeLongWork } from "./long-work.ts";
 import { checkProcesses } from "./processes.ts";
 import { checkSubstance } from "./substance.ts";
 import { checkTerms } from "./terms.ts";
@@ -19,6 +20,7 @@ const CHECKS: Record<string, (history: History) => Iterable<string>> = {
   calls: checkCalls,
   queue: checkQueue,
   schedule: checkSchedule,
+  "long work": (history) => judgeLongWork(history).violations,
   fleet: checkFleet,
   addresses: checkAddresses,
   substance: checkSubstance,

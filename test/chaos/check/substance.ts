@@ -1,5 +1,7 @@
 import { COLLECTIONS, type Kind } from "../history/events.ts";
+import { CASES } from "./findings.ts";
 import type { History } from "./history.ts";
+import { judgeLongWork } from "./long-work.ts";
 
 const REQUIRED: readonly Kind[] = [
   "transaction",
@@ -14,6 +16,8 @@ const REQUIRED: readonly Kind[] = [
 ];
 /** One of each is required in this time. A healthy run does tens of times as many. */
 const ONE_IN_MS = 15_000;
+/** A shorter run may meet no undisturbed stop, or no poison job beside another, by chance. */
+const EVERY_CASE_IN_MS = 500_000;
 
 /** How much there was to check, besides the operations. */
 export function observations(history: History): Record<string, number> {
@@ -27,6 +31,7 @@ export function observations(history: History): Record<string, number> {
     "censuses that found a term": leaders.length,
     "completed jobs": history.rows(COLLECTIONS.jobs).size,
     "schedule ticks": history.rows(COLLECTIONS.ticks).size,
+    "long handlers started": history.events("start").length,
     "destroyed servers": new Set(history.events("destroyed").map(({ server }) => server)).size,
   };
 }
@@ -40,6 +45,10 @@ export function* checkSubstance(history: History): Iterable<string> {
   const counts = { ...observations(history), faults: history.events("fault").length };
   for (const [name, count] of Object.entries(counts)) {
     if (count < least) yield `Only ${count} ${name}, where ${least} are required.`;
+  }
+  if (ended - began >= EVERY_CASE_IN_MS) {
+    const { cases } = judgeLongWork(history);
+    for (const name of CASES) if (cases[name] === 0) yield `There were no ${name}.`;
   }
   for (const kind of REQUIRED) {
     const { length } = history

@@ -21,6 +21,7 @@ export interface Operations {
   "forwarded call": { input: null; output: string };
   "shard call": { input: { readonly key: string }; output: string };
   enqueue: { input: null; output: null };
+  "long job": { input: null; output: null };
   /** Gives the server's id. */
   allocate: { input: { readonly requestId: string }; output: string };
   release: { input: { readonly server: string }; output: null };
@@ -46,6 +47,19 @@ export const TICK_MS = 500;
 /** The collections that the workload writes and the checker reads. */
 export const COLLECTIONS = { lists: "lists", fenced: "fenced", jobs: "jobs", ticks: "ticks" };
 
+/** How many attempts a long job has. It is low, so that one wrongly counted attempt matters. */
+export const MAX_ATTEMPTS = 2;
+
+/** What the handler of a long job, a tick or a reconcile run does. */
+export type Behavior =
+  | "finishes within the grace"
+  | "returns on signal"
+  | "throws stopping.reason"
+  | "ignores everything"
+  | "throws at first"
+  | "always throws"
+  | "poison";
+
 /** One change of a watch. A delete has no balance. */
 export type Seen = readonly [account: string, revision: number, balance: number | null];
 
@@ -62,12 +76,38 @@ export interface Facts {
   /** The last fenced write that an actor could read in its init. */
   inherited: TermOf & { write: string | null };
   elected: TermOf;
-  deposed: TermOf;
+  deposed: TermOf & { reason?: string };
   /** The terms that owned anything, in a census that began at `since`. */
   census: { since: number; terms: readonly TermOf[] };
   destroyed: { server: string };
   /** What lk reported by an event or to `onError`, or that kept a process from starting. */
   reported: { failure: Failure };
+  /** The actor that does the long work began a life, with this stop timeout and lease time. */
+  life: TermOf & { graceMs: number; ttlMs: number };
+  /** One of its handlers was called. `id` is the job's id, the tick's time or the key. */
+  start: TermOf & {
+    run: string;
+    kind: "job" | "tick" | "reconcile run";
+    id: string;
+    attempt: number;
+    behavior: Behavior;
+  };
+  /** The signal of a handler that was still running aborted. */
+  aborted: { run: string };
+  /** A handler has "finished" only if it did all its work and returned before its signal. */
+  end: { run: string; how: "finished" | "returned late" | "handed back" | "threw" };
+  /** A poison job is about to crash its actor, its thread or its process. */
+  poisoned: { run: string };
+  /** An orderly stop began between `since` and now: that of one term, or else of the process. */
+  stop: { since: number; of?: TermOf };
+  /** `overstayed` is true if lk ended the actor's thread because a stop had run out of time. */
+  crashed: { lease: string; overstayed: boolean };
+  /** From `since` until now, the process ran without a pause and the store answered it promptly. */
+  steady: { since: number };
+  /** The store holds a job or a tick that has failed for good. */
+  failed: { kind: "job" | "tick"; id: string; attempts: number; code?: string; storedAt: number };
+  /** What a `status()` that began at `since` counted, and how many recent crashes it listed. */
+  counted: { since: number; crashes: number; jobs: number; ticks: number; listed: number };
   /** The rest come from the runner. */
   fault: { kind: string; target: string; since: number };
   phase: { name: "faults" | "calm" };

@@ -2,11 +2,14 @@
 import { randomInt } from "node:crypto";
 import type { Worker } from "node:worker_threads";
 import { Scope } from "@lk/watch";
+import { now } from "../history/recorder.ts";
 import { writeBallast } from "./ballast.ts";
 import { Clients } from "./clients.ts";
+import { countFailures, resignLongWork } from "./long-jobs.ts";
+import { probe } from "./probe.ts";
 import type { Answer, Order, Request } from "./protocol.ts";
 import { type Replica, startReplica } from "./replica.ts";
-import { report } from "./self.ts";
+import { history, report } from "./self.ts";
 import { finishWork, startWorkload } from "./workload.ts";
 
 const workers = new Map<number, Worker>();
@@ -33,9 +36,10 @@ async function killThread({ system }: Replica): Promise<boolean> {
   return true;
 }
 
-async function resign({ led, shards, allocators }: Replica): Promise<boolean> {
-  const leads = led.term !== undefined || allocators.term !== undefined || shards.terms.size > 0;
-  await Promise.all([led.resign(), shards.resign(), allocators.resign()]);
+async function resign({ led, shards, allocators, long }: Replica): Promise<boolean> {
+  const leads =
+    [led, allocators, long].some((it) => it.term !== undefined) || shards.terms.size > 0;
+  await Promise.all([led.resign(), shards.resign(), allocators.resign(), resignLongWork(long)]);
   return leads;
 }
 
@@ -43,7 +47,11 @@ async function resign({ led, shards, allocators }: Replica): Promise<boolean> {
 async function close({ system, store }: Replica): Promise<void> {
   process.channel?.unref();
   clients.stop();
-  await system.close();
+  const [since, closing] = [now(), system.close()];
+  history.record({ type: "stop", since });
+  await closing;
+  await countFailures(system);
+  await probe(store);
   await scope.close();
   await store.close();
 }

@@ -2,10 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { child, keyed, type ShardedSupervisor, type System, startSystem } from "@lk/actors";
 import { allocActors } from "@lk/alloc";
 import { openStore, type Store } from "@lk/store";
+import { recordEndings } from "../long-work/evidence.ts";
 import { echo } from "./calls.ts";
 import { scribe } from "./fences.ts";
 import { fleet } from "./fleet.ts";
 import { worker } from "./jobs.ts";
+import { GRACE_MS, longWorker } from "./long-jobs.ts";
 import { history, report, settings } from "./self.ts";
 import { threadClient } from "./thread-client.ts";
 
@@ -30,9 +32,8 @@ async function insist<T>(start: () => Promise<T>): Promise<T> {
 }
 
 function recordEvents(system: System): void {
-  for (const type of ["elected", "deposed"] as const) {
-    system.on(type, ({ path, term }) => history.record({ type, lease: path, term }));
-  }
+  system.on("elected", ({ path, term }) => history.record({ type: "elected", lease: path, term }));
+  recordEndings(system, (fact) => history.record(fact));
   for (const type of ["crashed", "abandoned", "failed", "undelivered"] as const) {
     system.on(type, ({ cause }) => report(cause));
   }
@@ -54,7 +55,9 @@ export async function startReplica() {
   };
   const sharded = { scribe: child(scribe, { everyMs: 400 }), echoes: keyed(echo) };
   const local = { client: child(threadClient) };
-  const [led, shards, everywhere, allocators] = await Promise.all([
+  // It has a supervisor, and so a thread, of its own, which its poison jobs kill.
+  const longWork = { stopTimeoutMs: GRACE_MS, children: { worker: child(longWorker, leader) } };
+  const [led, shards, everywhere, allocators, long] = await Promise.all([
     insist(() => system.supervise({ name: LEASE, leader, ...restarts, children })),
     insist(
       (): Promise<ShardedSupervisor<typeof sharded>> =>
@@ -62,6 +65,7 @@ export async function startReplica() {
     ),
     insist(() => system.supervise({ name: "everywhere", ...restarts, children: local })),
     insist(() => system.supervise(allocActors(leader))),
+    insist(() => system.supervise({ name: "long", leader, ...restarts, ...longWork })),
   ]);
-  return { store, system, led, shards, everywhere, allocators };
+  return { store, system, led, shards, everywhere, allocators, long };
 }

@@ -4,6 +4,8 @@ import type { System } from "@lk/actors";
 import type { Scope } from "@lk/watch";
 import type { TermOf } from "../history/events.ts";
 import { now } from "../history/recorder.ts";
+import { watchFailures } from "../long-work/evidence.ts";
+import { countLongJobs } from "../long-work/handlers.ts";
 import { dropBallast } from "./ballast.ts";
 import { banks, recordBatches, transfer } from "./bank.ts";
 import { call } from "./calls.ts";
@@ -12,6 +14,8 @@ import { writeAsZombie } from "./fences.ts";
 import { type Fleet, isFleetSettled, resize, useServer } from "./fleet.ts";
 import { enqueue, hasTickedSince, isQueueEmpty } from "./jobs.ts";
 import { appendToLists } from "./lists.ts";
+import { countFailures, enqueueLongJob, resignLongWork } from "./long-jobs.ts";
+import { PROBE_EVERY_MS, probe } from "./probe.ts";
 import { LEASE, type Replica, SHARDS } from "./replica.ts";
 import { history, report } from "./self.ts";
 import { changeStack } from "./stacks.ts";
@@ -45,6 +49,10 @@ export function startWorkload(replica: Replica, clients: Clients, scope: Scope):
     await sleep(randomInt(600));
   });
   system.on("deposed", () => takeCensus(system));
+  watchFailures(store, scope, (failure, failedAt) => {
+    history.record({ type: "failed", ...failure, storedAt: now() - (Date.now() - failedAt) });
+  });
+  scope.every(PROBE_EVERY_MS, () => probe(store));
 
   clients.start("transactions", 100, () => appendToLists(store));
   clients.start("transactions on a thread", 150, () => thread.appendToLists());
@@ -58,6 +66,10 @@ export function startWorkload(replica: Replica, clients: Clients, scope: Scope):
     return call("shard call", { key }, shards.children.echoes.get(key));
   });
   clients.start("jobs", 150, () => enqueue(store));
+  clients.start("long jobs", 300, () => enqueueLongJob(store));
+  // A deploy takes many seconds, so a short run would otherwise have very few stops to judge.
+  clients.start("handovers of long jobs", 3_000, () => resignLongWork(replica.long));
+  clients.start("failure counts", 500, () => countFailures(system));
   clients.start("servers", 100, () => useServer(fleetOf(replica)));
   clients.start("scaling", 600, () => resize(fleetOf(replica)));
   clients.start("stacks", 400, () => changeStack(store));
@@ -73,6 +85,7 @@ export async function finishWork(replica: Replica, onWait: (goal: string) => voi
     // It comes first, since a new tick also shows that this replica has every job.
     "the schedule to catch up": () => hasTickedSince(store, began),
     "the queue to empty": () => isQueueEmpty(store),
+    "the long jobs to end": async () => (await countLongJobs(store)) === 0,
     "the fleet to settle": () => isFleetSettled(fleetOf(replica)),
     "every shard to answer": async () => {
       const asks = KEYS.map((key) => shards.children.echoes.get(key).ask.run(history.newId()));
