@@ -19,6 +19,26 @@ export async function revive(node: ClusterNode<unknown>, trial: Trial): Promise<
   }
 }
 
+/** Stops a running node in good order, which has to end by its deadline. */
+async function stop(node: ClusterNode<unknown>, trial: Trial): Promise<void> {
+  const { clock } = trial.cluster();
+  const [startedAt, pauses] = [clock.monotonic(), trial.counted("pauses")];
+  await node.stop().catch(trial.tolerate);
+  const tookMs = clock.monotonic() - startedAt;
+  const excused = trial.counted("pauses") > pauses;
+  trial.check(excused || tookMs <= STOP_WITHIN_MS, () => `closing took ${tookMs} ms`);
+}
+
+/** Stops each node in turn, and goes on to the next once it has started again. */
+export async function deploy(trial: Trial): Promise<void> {
+  for (const node of trial.cluster().nodes) {
+    if (node.state === "running") await stop(node, trial);
+    await trial.sleep(trial.dice.duration(2_000));
+    await revive(node, trial);
+    await trial.sleep(trial.dice.duration(TTL_MS));
+  }
+}
+
 export const FAULTS: Readonly<Record<string, Fault>> = {
   async crashes(node, trial) {
     node.crash();
@@ -27,12 +47,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
   },
   async "orderly stops"(node, trial) {
     if (node.state !== "running") return;
-    const { clock } = trial.cluster();
-    const [startedAt, pauses] = [clock.monotonic(), trial.counted("pauses")];
-    await node.stop().catch(trial.tolerate);
-    const tookMs = clock.monotonic() - startedAt;
-    const excused = trial.counted("pauses") > pauses;
-    trial.check(excused || tookMs <= STOP_WITHIN_MS, () => `closing took ${tookMs} ms`);
+    await stop(node, trial);
     await lasting(trial);
     await revive(node, trial);
   },
@@ -63,4 +78,5 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     for (let drops = dice.pick([1, 1, 2, 30]); drops > 0; drops--) node.dropCommitReply();
   },
   "lagging watches": async (node, { dice }) => node.lagWatches(dice.between(1, 2 * TTL_MS)),
+  "rolling deploys": (_, trial) => deploy(trial),
 };

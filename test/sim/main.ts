@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { CASES, LOST } from "../chaos/check/findings.ts";
 import { FAULTS } from "./faults.ts";
 import { runSeed } from "./trial.ts";
 
@@ -10,6 +11,8 @@ It stops at the first violation.
   --seeds N   How many seeds to run. Default 200, or 1 if --seed is given.
   --seed S    The first seed. Default 1. A single seed prints its whole history.`;
 const PROGRESS_EVERY_MS = 10_000;
+/** A run of this many seeds fails unless it has met every case of a stop and of a failure. */
+const EVERY_CASE_IN_SEEDS = 100;
 
 function wholeNumber(flag: string, text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
@@ -57,16 +60,21 @@ for (; seed < first + seeds && !failed; seed++) {
   console.log(`${seed - first + 1} of ${seeds} seeds`);
 }
 
-for (const [title, areFaults] of [
-  ["Faults", true],
-  ["Work", false],
-] as const) {
+const sections: Record<string, readonly string[]> = {
+  Faults: Object.keys(FAULTS),
+  "Stops and failures checked": [...CASES, LOST],
+};
+const listed = Object.values(sections).flat();
+sections["Other work"] = [...totals.keys()].filter((what) => !listed.includes(what));
+for (const [title, names] of Object.entries(sections)) {
   console.log(`\n${title}`);
-  for (const what of [...totals.keys()].filter((it) => it in FAULTS === areFaults).sort()) {
+  for (const what of names.filter((it) => totals.has(it)).sort()) {
     console.log(`${totals.get(what)?.toLocaleString("en").padStart(12)}  ${what}`);
   }
 }
 const seconds = Math.round((performance.now() - startedAt) / 1_000);
 const verdict = failed ? `a violation. Replay it with pnpm sim --seed ${seed - 1}` : "no violation";
 console.log(`\n${(seed - first).toLocaleString("en")} seeds in ${seconds} s: ${verdict}.`);
-process.exitCode = failed ? 1 : 0;
+const unmet = failed || seeds < EVERY_CASE_IN_SEEDS ? [] : CASES.filter((it) => !totals.get(it));
+for (const name of unmet) console.error(`But there were no ${name}, so a check was not tried.`);
+process.exitCode = failed || unmet.length > 0 ? 1 : 0;

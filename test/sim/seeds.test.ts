@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { runSeed } from "./trial.ts";
 
-// One seed for each workload, so that none of them can have a source of chance of its own.
+// These cover every workload, so that none of them can have a source of chance of its own.
 test.each([8, 9, 10, 11, 12, 13, 14, 15])("seed %i gives the same history twice", async (seed) => {
   const first = await runSeed(seed);
   expect(first.history.length).toBeGreaterThan(50);

@@ -2,18 +2,22 @@ import { format } from "node:util";
 import { type Cluster, type HistoryEvent, type NodeContext, simulate } from "@lk/actors/testing";
 import { LkError, Scope } from "@lk/watch";
 import { Dice } from "./dice.ts";
+import { Disturbances } from "./disturbances.ts";
 import { FAULTS, revive } from "./faults.ts";
 import { type Operation, TTL_MS, type Trial, type Workload } from "./workload.ts";
 import { allocators } from "./workloads/allocators.ts";
 import { bank } from "./workloads/bank.ts";
 import { calls } from "./workloads/calls.ts";
 import { fleet } from "./workloads/fleet.ts";
+import { longWork } from "./workloads/long-work.ts";
 import { queue } from "./workloads/queue.ts";
 import { schedule } from "./workloads/schedule.ts";
 import { shards } from "./workloads/shards.ts";
 import { terms } from "./workloads/terms.ts";
 
 const WORKLOADS = [allocators, bank, calls, fleet, queue, schedule, shards, terms];
+/** One seed in this many has long work as one of its two workloads, and rolling deploys. */
+const LONG_WORK_EVERY = 3;
 const STORM_MS = 8 * TTL_MS;
 /** Long enough for a reply whose caller has died to be discarded. */
 const FINISH_WITHIN_MS = 40 * TTL_MS;
@@ -41,6 +45,8 @@ export async function runSeed(seed: number, traceLeaks = false): Promise<Outcome
 class Run implements Trial {
   readonly dice: Dice;
   readonly compacts: boolean;
+  readonly disturbances = new Disturbances(() => this.cluster());
+  readonly #deploys: boolean;
   readonly #workloads: Workload[];
   readonly #counts = new Map<string, number>();
   readonly #pending = new Set<Promise<unknown>>();
@@ -54,14 +60,18 @@ class Run implements Trial {
     this.compacts = this.dice.chance(0.2);
     const first = WORKLOADS[seed % WORKLOADS.length] as (typeof WORKLOADS)[number];
     const second = this.dice.pick(WORKLOADS.filter((make) => make !== first));
-    this.#workloads = [first(this), second(this)];
+    this.#deploys = seed % LONG_WORK_EVERY === 0;
+    // Long work has to finish first, because its poison jobs crash nodes until it has.
+    this.#workloads = (this.#deploys ? [longWork, first] : [first, second]).map((it) => it(this));
   }
 
   readonly cluster = (): Cluster => this.#cluster as Cluster;
   readonly calm = (): boolean => this.#calm;
   readonly sleep = (ms: number): Promise<void> => this.cluster().advance(ms);
   readonly counted = (what: string): number => this.#counts.get(what) ?? 0;
-  readonly count = (what: string): void => void this.#counts.set(what, this.counted(what) + 1);
+  readonly count = (what: string, times = 1): void => {
+    this.#counts.set(what, this.counted(what) + times);
+  };
 
   readonly check = (holds: boolean, violation: () => string): void => {
     if (holds) return;
@@ -109,9 +119,11 @@ class Run implements Trial {
     cluster.note("no more faults");
     await this.#finish(async () => (this.#pending.size > 0 ? "a call or a fault is open" : ""));
     for (const node of nodes) node.heal();
+    this.disturbances.noteHealed();
     await Promise.all(nodes.map((node) => revive(node, this)));
     // For requests of the dead that were still on their way.
     await cluster.advance(TTL_MS / 10);
+    for (const workload of this.#workloads) await workload.afterFaults?.();
     for (const workload of this.#workloads) await this.#finish(() => workload.unfinished());
     for (const workload of this.#workloads) await workload.audit();
     return { counts: this.#counts, history: cluster.history };
@@ -120,14 +132,17 @@ class Run implements Trial {
   async #storm({ clock, nodes }: Cluster<Operation[]>): Promise<void> {
     const { dice } = this;
     // Only some kinds each time: with all at once, the blunt ones would hide the subtle.
-    const kinds = Object.entries(FAULTS).filter(() => dice.chance(0.6));
+    const kinds = Object.entries(FAULTS).filter(([kind]) =>
+      // With rolling deploys there are fewer others, so that some stops are undisturbed.
+      kind === "rolling deploys" ? this.#deploys : dice.chance(this.#deploys ? 0.35 : 0.6),
+    );
     const faultChance = kinds.length === 0 ? 0 : dice.pick([0.08, 0.15, 0.3]);
     while (clock.monotonic() < STORM_MS) {
       const node = dice.pick(nodes);
       if (dice.chance(faultChance)) {
         const [kind, fault] = dice.pick(kinds);
         this.count(kind);
-        this.#begin(fault(node, this));
+        this.#begin(fault(node, this).finally(this.disturbances.begin(kind, node.name)));
       } else {
         this.#begin(node.run(({ app }) => dice.pick(app)()));
       }

@@ -1,6 +1,7 @@
 import type { Cluster, NodeContext } from "@lk/actors/testing";
 import { LkError } from "@lk/watch";
 import type { Dice } from "./dice.ts";
+import type { Disturbances } from "./disturbances.ts";
 
 /** The lease time of every supervisor. */
 export const TTL_MS = 10_000;
@@ -13,6 +14,7 @@ export interface Trial {
   readonly cluster: () => Cluster;
   /** Whether the log is kept so short that a node which falls behind reloads everything. */
   readonly compacts: boolean;
+  readonly disturbances: Disturbances;
   /** True once the faults have stopped, after which the workload's own code must not fail. */
   readonly calm: () => boolean;
   /** Records a violation unless `holds`. It does not throw, for actors would catch that. */
@@ -22,7 +24,7 @@ export interface Trial {
   /** Waits in true time. */
   readonly sleep: (ms: number) => Promise<void>;
   /** Counts something that was done, so that a run which does nothing shows. */
-  readonly count: (what: string) => void;
+  readonly count: (what: string, times?: number) => void;
   readonly counted: (what: string) => number;
 }
 
@@ -35,6 +37,8 @@ export interface Workload {
   start(node: NodeContext): Promise<Operation>;
   /** Runs once, with the cluster's own store, before any operation. */
   observe?(node: Pick<NodeContext, "store" | "scope">): void;
+  /** Runs once the faults have stopped and every node is up, and leaves every node up. */
+  afterFaults?(): Promise<void>;
   /** What has yet to finish, if anything has. */
   unfinished(): Promise<string | undefined>;
   /** The last checks, once all has finished. */
