@@ -59,7 +59,7 @@ for (const name of chosen) {
   const evidence = output.split("\n").find((text) => new RegExp(expected).test(text));
   if (passed || evidence === undefined) missed += 1;
   const verdict = passed ? "MISSED" : (evidence?.trim().slice(0, 160) ?? `UNEXPECTED\n${output}`);
-  console.log(`${name.padEnd(16)}${line.split(" ", 1)[0]?.padEnd(8)}${verdict}`);
+  console.log(`${name.padEnd(20)}${line.split(" ", 1)[0]?.padEnd(8)}${verdict}`);
 }
 console.log(`\n${chosen.length - missed} of ${chosen.length} caught.`);
 process.exitCode = missed === 0 ? 0 : 1;
