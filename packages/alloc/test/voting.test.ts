@@ -1,8 +1,9 @@
 import { child } from "@lk/actors";
-import { allocActors, applyStack, parseCompose, removeStack } from "@lk/alloc";
+import { allocActors, applyStack, parseCompose, readStack, removeStack } from "@lk/alloc";
 import { collection } from "@lk/store";
 import { Scope } from "@lk/watch";
 import { expect, test } from "vitest";
+import { startCluster } from "../../../test/cluster.ts";
 import { addressActor, portActor } from "../dist/actors/actors.js";
 import { holders, lost, openTestStore, startAllocator, startTestSystem } from "./harness.ts";
 
@@ -37,6 +38,24 @@ test("votes go with their task", async () => {
   await apply(web);
   expect((await read()).tasks).toMatchObject([{ state: "allocated" }, { state: "pending" }]);
   expect((await read()).tasks[1]?.addresses).toEqual({});
+});
+
+test("a port that is removed and wanted again stays, if the vote to free it is late", async () => {
+  const { clock, store, bareNode } = await startCluster();
+  const { system, link } = await bareNode();
+  await system.supervise(allocActors(leader));
+  const apply = async (text: string) => {
+    await applyStack(store, parseCompose(text, { name: "app", env: {} }));
+    await clock.advance(0);
+    return holders((await readStack(store, "app")) ?? expect.unreachable());
+  };
+  const before = await apply(web);
+  link.break("hold-requests", ["commit"]);
+  await apply("services: { web: { scale: 2 } }");
+  expect(link.held).toBe(1);
+  await apply(web);
+  link.heal();
+  expect(lost(before, await apply(web))).toEqual([]);
 });
 
 test("a new leader does not reuse what the last one freed", async () => {

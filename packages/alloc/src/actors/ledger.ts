@@ -119,7 +119,7 @@ export class Ledger<Item> implements Subjects<Item> {
     // A set's iterator also visits what is added on the way.
     for (const subject of work) {
       this.#refused.cancel(jobId(subject));
-      if (!stacksOf(subject).some(isWhole)) this.#markUndecided(subject);
+      if (!stacksOf(subject).some(isWhole)) this.markUndecided(subject);
       else if (subject.kind === "task") sorted.tasks.push(subject);
       else if (subject.kind === "service") {
         sorted.services.push(subject);
@@ -145,7 +145,7 @@ export class Ledger<Item> implements Subjects<Item> {
     if (isDeepStrictEqual(order, this.order)) return;
     this.order = order;
     for (const known of [this.networks, this.services, this.#tasks]) {
-      for (const subject of known.values()) this.#markUndecided(subject);
+      for (const subject of known.values()) this.markUndecided(subject);
     }
   }
 
@@ -177,7 +177,7 @@ export class Ledger<Item> implements Subjects<Item> {
           ? subject.kind === "task" && subject.vote?.approved
           : subject.vote?.reason !== undefined;
       if (changed) this.#link(subject);
-      else if (now !== before && !done) this.#markUndecided(subject);
+      else if (now !== before && !done) this.markUndecided(subject);
       return;
     }
     if (subject) {
@@ -193,7 +193,7 @@ export class Ledger<Item> implements Subjects<Item> {
   }
 
   #link(subject: Subject<Item>): void {
-    this.#markUndecided(subject);
+    this.markUndecided(subject);
     this.#index(subject, "add");
   }
 
@@ -213,7 +213,8 @@ export class Ledger<Item> implements Subjects<Item> {
     }
   }
 
-  #markUndecided(subject: Subject<Item>): void {
+  /** Has the subject decided again in the next round. */
+  markUndecided(subject: Subject<Item>): void {
     for (const stack of stacksOf(subject)) this.#undecided.add(stack, subject);
   }
 }

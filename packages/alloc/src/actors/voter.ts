@@ -47,8 +47,8 @@ interface Identity {
 interface Decision<Item> {
   readonly subject: Subject<Item>;
   readonly vote: Vote<Item>;
-  /** Whether it gives back all, which is void if the subject has been allocated after all. */
-  readonly withdraws?: boolean;
+  /** Whether the record has since changed in a way that cancels the decision. */
+  readonly isVoid?: (stored: Ballot) => boolean;
 }
 
 const WAITING: Vote<never> = { approved: false, held: [] };
@@ -99,16 +99,16 @@ class Voter<Item> {
   async #round(work: Work<Item>): Promise<void> {
     if (work.networks.length > 0) {
       this.#allocator.prepare?.("network");
-      await this.#trim(work.networks);
-      await this.#extend(work.networks);
+      const outdated = await this.#trim(work.networks);
+      await this.#extend(work.networks.filter((it) => !outdated.has(it)));
     }
     if (work.services.length + work.tasks.length > 0) {
       this.#allocator.prepare?.("service");
       const members = [...work.services, ...work.tasks];
       // All that is given up goes first, so that two services can swap ports.
       await this.#withdraw(members);
-      await this.#trim(members);
-      await this.#extend(work.services);
+      const outdated = await this.#trim(members);
+      await this.#extend(work.services.filter((it) => !outdated.has(it)));
       await this.#extend(work.tasks);
       await this.#withdraw(members);
     }
@@ -123,26 +123,40 @@ class Voter<Item> {
         const stuck = standing === "wait" || (standing === "turn" && reason !== undefined);
         if (!stuck || !(approved || held.length > 0)) return [];
         const vote = { ...WAITING, ...(reason && { reason }) };
-        return [{ subject, dropped: held, vote, withdraws: true }];
+        return [{ subject, dropped: held, vote, isVoid: isEstablished }];
       }),
     );
   }
 
-  async #trim(subjects: readonly Subject<Item>[]): Promise<void> {
-    await this.#giveUp(
+  /**
+   * Gives back what the specs no longer ask for. Returns the subjects whose specs have changed again
+   * meanwhile, and may want it after all. They are decided when the watch has brought the change.
+   */
+  async #trim(subjects: readonly Subject<Item>[]): Promise<ReadonlySet<Subject<Item>>> {
+    const outdated = await this.#giveUp(
       subjects.flatMap((subject) => {
         if (!subject.vote?.held.length) return [];
         const { kept, dropped } = this.#allocator.trim(subject, subject.vote.held);
-        return dropped.length > 0 ? [{ subject, dropped, vote: { ...WAITING, held: kept } }] : [];
+        const isVoid = (stored: Ballot): boolean => !hasSameSpec(stored, subject.record);
+        const vote = { ...WAITING, held: kept };
+        return dropped.length > 0 ? [{ subject, dropped, vote, isVoid }] : [];
       }),
     );
+    for (const subject of outdated) this.#ledger.markUndecided(subject);
+    return outdated;
   }
 
-  async #giveUp(losses: readonly (Decision<Item> & { dropped: readonly Item[] })[]): Promise<void> {
+  /** Returns the subjects whose decisions were void. */
+  async #giveUp(
+    losses: readonly (Decision<Item> & { dropped: readonly Item[] })[],
+  ): Promise<ReadonlySet<Subject<Item>>> {
     await this.#cast(losses);
+    const kept = new Set<Subject<Item>>();
     for (const { subject, dropped, vote } of losses) {
       if (subject.vote === vote) this.#ledger.unblock(this.#allocator.release(subject, dropped));
+      else kept.add(subject);
     }
+    return kept;
   }
 
   async #extend(subjects: readonly Subject<Item>[]): Promise<void> {
@@ -195,14 +209,14 @@ class Voter<Item> {
     const { order } = this.#ledger;
     const overtaken = new Map<Subject<Item>, boolean>();
     const edits = decisions.map(
-      ({ subject, vote, withdraws }): Edit => ({
+      ({ subject, vote, isVoid }): Edit => ({
         bytes: sizeOf(subject.record) + sizeOf(vote),
         apply: async (tx) => {
           const { kind, key, createdRevision } = subject;
           const entry = await tx.get(COLLECTIONS[kind], key);
           // It was deleted. The watch will say so, and that frees what the vote holds.
           if (entry?.createdRevision !== createdRevision) return;
-          if (withdraws) overtaken.set(subject, isEstablished(entry.value));
+          if (isVoid) overtaken.set(subject, isVoid(entry.value));
           if (overtaken.get(subject)) return;
           tx.put(COLLECTIONS[kind], key, withVote(entry.value, this.#self.name, vote, order));
         },
@@ -241,4 +255,8 @@ class Voter<Item> {
     };
     await commitEdits(this.#ctx.store, edits, guard, { signal: this.#ctx.signal, inOrder });
   }
+}
+
+function hasSameSpec(a: Ballot & { spec?: unknown }, b: Ballot & { spec?: unknown }): boolean {
+  return isDeepStrictEqual(a.spec, b.spec);
 }
