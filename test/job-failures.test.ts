@@ -6,7 +6,13 @@ import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, test } from "vitest";
 import { record, testSystem } from "../packages/actors/test/harness.ts";
 import { startCluster, T } from "./cluster.ts";
-import { harmless, lethal, marks, mixedWorker } from "./fixtures/threaded-workers.ts";
+import {
+  failingWorker,
+  harmless,
+  lethal,
+  marks,
+  mixedWorker,
+} from "./fixtures/threaded-workers.ts";
 import { backoff, unfinished, workerOf, working } from "./workers.ts";
 
 const restarts = { maxRestarts: 100, backoff: { minMs: 1, maxMs: 1 } };
@@ -237,6 +243,22 @@ test("a failure is reported even if the reply to the commit that stored it is lo
   await clock.advance(20_000);
   expect(await queue.failed(store)).toHaveLength(1);
   expect(reported()).toMatchObject([{ code: "LK_JOB_FAILED" }]);
+});
+
+test("a failure is reported even if its thread ends before the store has replied", async () => {
+  const { store, node, reported } = await startCluster();
+  const { supervisor, system, link } = await node({ children: { it: child(failingWorker) } }, 1);
+  system.on("abandoned", () => {});
+  await harmless.enqueue(store, null);
+  await supervisor.children.it.ask.untilHandling();
+  link.break("hold-replies", ["commit"]);
+  await supervisor.children.it.ask.throwNow();
+  await expect.poll(() => harmless.failed(store)).toHaveLength(1);
+  await supervisor.children.it.ask.exit().catch(() => {});
+  link.heal();
+  const failures = async () => (await system.status()).failures;
+  await expect.poll(failures).toMatchObject({ crashes: 1, jobs: 1 });
+  expect(reported()).toMatchObject([{ code: "LK_JOB_FAILED", cause: { message: "no good" } }]);
 });
 
 test("the status counts crashes of every kind of actor and term, and shows the last", async () => {

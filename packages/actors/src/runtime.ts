@@ -1,7 +1,14 @@
 import type { Store } from "@lk/store";
 import { type Batch, coreOf, type StoreCore } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { deepFreeze, detached, type Feed, type FeedReader, identityOf } from "@lk/watch/internal";
+import {
+  deepFreeze,
+  detached,
+  type Feed,
+  type FeedReader,
+  hasCode,
+  identityOf,
+} from "@lk/watch/internal";
 import { actorStopped, type Call } from "./calls/call.js";
 import { Caller, type Exchange } from "./calls/caller.js";
 import { pack, unpack } from "./calls/packing.js";
@@ -54,12 +61,13 @@ export class Runtime implements Surroundings, Exchange {
   readonly hub: Hub = {
     get: (collection, key) => this.storeCore().get(collection, key),
     list: (collection, prefix) => this.storeCore().list(collection, prefix),
-    commit: (proposal, path) => {
+    commit: (proposal, path, report) => {
       const commit = this.storeCore().commit(proposal);
       // A child's write also holds up its parent's next life, which would spawn its successor.
       for (let at: string | undefined = path; at !== undefined; at = this.#parents.get(at)?.path) {
         if (proposal.writes.length > 0) this.writes.track(at, commit);
       }
+      if (report !== undefined) void this.#reportIfCommitted(commit, report);
       return commit;
     },
     settleWrites: (path) => this.writes.settle(path),
@@ -155,6 +163,15 @@ export class Runtime implements Surroundings, Exchange {
     filter: ((event: unknown) => boolean) | undefined,
   ): Feed<unknown[]> {
     return this.#topics.subscribe(topic, reader, filter);
+  }
+
+  /** A commit that may have landed counts, since no later one would make up for its report. */
+  async #reportIfCommitted(commit: Promise<string | undefined>, report: unknown): Promise<void> {
+    const landed = await commit.then(
+      (conflict) => conflict === undefined,
+      (error: unknown) => hasCode(error, "LK_COMMIT_UNKNOWN"),
+    );
+    if (landed) this.report(report);
   }
 
   async #spawnChild({ parent, path, code, args, options }: SpawnRequest): ReturnType<Hub["spawn"]> {

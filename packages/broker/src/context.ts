@@ -28,6 +28,7 @@ export function hostOf(ctx: WorkContext): WorkHost {
     isStopping: () => ctx.stopping.aborted,
     holdStop: () => () => {},
     crash: () => undefined,
+    reportOnCommit: (_, error) => ctx.report(error),
     addWorker: () => identityOf(ctx.clock).uuid(),
     isLive: async () => false,
   };

@@ -11,5 +11,6 @@ export { changeOf, Replica } from "./replica/replica.js";
 export { type Batch, Subscription } from "./replica/subscription.js";
 export { batchHandler, coreOf, type StoreCore } from "./store.js";
 export { readerOf } from "./reader.js";
+export { attachReport } from "./transaction.js";
 export { type WorkerInfo, type WorkHost, workHost } from "./work-host.js";
 export { type WriteObserver, writeObservers } from "./write-observer.js";

@@ -1,11 +1,10 @@
 import { type Clock, LkError } from "@lk/watch";
 import { checkFunction, isThenable } from "@lk/watch/internal";
-import type { Proposal } from "./backends/backend.js";
 import { type Collection, type Entry, type Indexer, indexValues, nameOf } from "./collection.js";
 import { checkKey } from "./encoding.js";
 import { checkList, type ListOptions } from "./reader.js";
 import { RetryLanes } from "./retry-lanes.js";
-import { Attempt, type Transaction } from "./transaction.js";
+import { Attempt, type Submission, type Transaction } from "./transaction.js";
 
 const MAX_ATTEMPTS = 1_000;
 
@@ -17,7 +16,7 @@ export interface Session {
   get(collection: string, key: string): Promise<Entry<unknown> | undefined>;
   list(collection: string, prefix: string): Promise<Entry<unknown>[]>;
   /** Gives undefined once committed and readable, or else the id of a record that had changed. */
-  commit(proposal: Proposal): Promise<string | undefined>;
+  commit(proposal: Submission): Promise<string | undefined>;
 }
 
 /**

@@ -25,9 +25,21 @@ export interface Transaction {
 
 type Fetch = (collection: string, key: string) => Promise<Entry<unknown> | undefined>;
 
+/** A proposal as it leaves its transaction. */
+export interface Submission extends Proposal {
+  /** An error for the system's `onError`, if the commit takes effect. No backend is given it. */
+  readonly report?: unknown;
+}
+
+/** Attaches a report to a transaction of an actor's `ctx.store`. See `WorkHost.reportOnCommit`. */
+export function attachReport(tx: Transaction, report: unknown): void {
+  (tx as Attempt).report = report;
+}
+
 /** One run of a transaction's function: it notes what is read and gathers what is written. */
 export class Attempt implements Transaction {
   readonly clock: Clock;
+  report: unknown;
   readonly #fetch: Fetch;
   readonly #fetched = new Map<string, Promise<Entry<unknown> | undefined>>();
   readonly #reads: Read[] = [];
@@ -72,11 +84,12 @@ export class Attempt implements Transaction {
   }
 
   /** Ends the attempt, and gives what the backend has to check and apply. */
-  finish(): Proposal {
+  finish(): Submission {
     this.#finished = true;
     const writes = [...this.#writes.values()];
     writeObservers.getStore()?.observe(writes);
-    return { reads: this.#reads.slice(), writes };
+    const [reads, { report }] = [this.#reads.slice(), this];
+    return report === undefined ? { reads, writes } : { reads, writes, report };
   }
 
   async #read(collection: string, key: string): Promise<Entry<unknown> | undefined> {

@@ -1,6 +1,7 @@
 // The contract between @lk/actors and @lk/broker, neither of which may import the other.
 import type { Scope } from "@lk/watch";
 import type { Claim } from "./claims.js";
+import type { Transaction } from "./transaction.js";
 
 /** The key under which an actor's context offers its {@link WorkHost}. */
 export const workHost: unique symbol = Symbol("workHost");
@@ -24,6 +25,11 @@ export interface WorkHost {
   holdStop(scope: Scope): () => void;
   /** Why the actor is closing, if that is a crash. */
   crash(): { readonly cause: unknown } | undefined;
+  /**
+   * Has the error reported once this run of a transaction on `ctx.store` has committed, or may have.
+   * The main thread does that, so the report is made even if the actor's thread has ended by then.
+   */
+  reportOnCommit(tx: Transaction, error: unknown): void;
   /** Registers a worker for the rest of the actor's life, and gives its id for claims. */
   addWorker(worker: WorkerInfo): string;
   /** Whether the worker that made the claim may still be running the job. */

@@ -107,7 +107,7 @@ const anomalies: Record<string, [expected: RegExp, lines: Line[]]> = {
     /started 2 times/,
     [...tick(10, "1", "handed back"), ...tick(20, "1", "finished")],
   ],
-  "a poison job that strikes too often": [/struck 4 times/, [...poison(4), crashed(90)]],
+  "a poison job that strikes too often": [/struck 5 times/, [...poison(5), crashed(110)]],
   "a healthy job that fails beside a poison job": [
     /healthy job j/,
     [

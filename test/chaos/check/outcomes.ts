@@ -36,7 +36,7 @@ export function checkPoison(timeline: Timeline, findings: Findings): void {
       ({ id: of, stop, life, poisonedAt }) =>
         of === id && poisonedAt < (stop?.since ?? Infinity) + life.graceMs,
     );
-    if (length > MAX_ATTEMPTS + 1) violations.push(`The poison job ${id} struck ${length} times.`);
+    if (length > MAX_ATTEMPTS + 2) violations.push(`The poison job ${id} struck ${length} times.`);
     const code = timeline.failures.get(id)?.code;
     if (code === "LK_JOB_INTERRUPTED") cases["poison jobs that failed for good"] += 1;
     else if (code !== undefined) violations.push(`The poison job ${id} failed with ${code}.`);

@@ -293,10 +293,10 @@ function sessionOf(cell: Cell): Session {
   return {
     get: (collection, key) => hub.get(collection, key),
     list: (collection, prefix) => hub.list(collection, prefix),
-    commit({ reads, writes }) {
+    commit({ reads, writes, report }) {
       if (fence !== undefined && !gate.isOpen) throw fenced(fence);
       if (cell.exited) throw stopped(cell.ctx, "write");
-      return hub.commit({ reads, writes, fence }, cell.ctx.path);
+      return hub.commit({ reads, writes, fence }, cell.ctx.path, report);
     },
   };
 }

@@ -81,8 +81,8 @@ export interface SpawnRequest {
 
 /** What only the main thread can do, as requests that any thread may make. */
 export interface Hub extends Omit<Session, "commit"> {
-  /** As `Session.commit`, for the actor at that path. */
-  commit(proposal: Proposal, path: string): Promise<string | undefined>;
+  /** As `Session.commit`, for the actor at that path. See `Submission` for `report`. */
+  commit(proposal: Proposal, path: string, report?: unknown): Promise<string | undefined>;
   /** See `UnsettledWrites.settle`. */
   settleWrites(path: string): Promise<boolean>;
   /** See `WorkHost.addWorker`. It arrives before the worker's first claim, so nobody awaits it. */

@@ -1,4 +1,4 @@
-import type { WorkHost } from "@lk/store/internal";
+import { attachReport, type WorkHost } from "@lk/store/internal";
 import { activities, background } from "../calls/activity.js";
 import type { Cell } from "./cell.js";
 
@@ -10,6 +10,7 @@ export function workHostOf(cell: Cell): WorkHost {
     isStopping: () => cell.isStopping(),
     holdStop: (scope) => cell.drain.hold(activities.getStore() ?? background(ctx, run.tree), scope),
     crash: () => cell.failure,
+    reportOnCommit: attachReport,
     addWorker(worker) {
       const id = cell.host.newId();
       hub.addWorker(ctx.path, id, worker).catch((error: unknown) => ctx.fail(error));

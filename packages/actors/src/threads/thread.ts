@@ -1,9 +1,10 @@
 import { MessageChannel, type MessagePort } from "node:worker_threads";
+import type { Proposal } from "@lk/store/internal";
 import { LkError, systemClock } from "@lk/watch";
 import { endsWithin, hasCode, messageOf } from "@lk/watch/internal";
 import { type Remote, wrap } from "comlink";
 import { because, type Call, treeOf } from "../calls/call.js";
-import { fromWire } from "../calls/wire-error.js";
+import { fromWire, type WireError } from "../calls/wire-error.js";
 import type { SystemCensusEntry } from "../host/host.js";
 import { type HostStatus, silentHost } from "../host/inspect.js";
 import type { Exit, Launch, LifeListener, Placement, Run } from "../host/placement.js";
@@ -75,6 +76,8 @@ export class Thread implements Placement {
     this.#feeder = feeder;
     this.#services = {
       ...runtime.hub,
+      commit: (proposal: Proposal, path: string, report?: WireError) =>
+        runtime.hub.commit(proposal, path, report && fromWire(report)),
       echo: () => {},
       follow: feeder.follow.bind(feeder),
       subscribe: feeder.subscribe.bind(feeder),

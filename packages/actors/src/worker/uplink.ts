@@ -48,7 +48,8 @@ export class Uplink implements Surroundings, Exchange {
     list: async (collection, prefix) =>
       this.#mirror.holding(collection)?.list(collection, prefix) ??
       (await this.#request<Entry<unknown>[]>("list", [collection, prefix])).map(deepFreeze),
-    commit: (...args) => this.#request("commit", args),
+    commit: (proposal, path, report) =>
+      this.#request("commit", report ? [proposal, path, toWire(report)] : [proposal, path]),
     settleWrites: (...args) => this.#request("settleWrites", args),
     addWorker: (...args) => this.#request("addWorker", args),
     isLive: (...args) => this.#request("isLive", args),

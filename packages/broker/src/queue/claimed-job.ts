@@ -1,7 +1,7 @@
 import type { Fence, Records, Transaction } from "@lk/store";
 import { claimOf, handedBack, type WorkHost } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { backoffMs, hasCode, summarizeError } from "@lk/watch/internal";
+import { backoffMs, summarizeError } from "@lk/watch/internal";
 import type { Company } from "./isolation.js";
 import { enqueuedIn, type JobName, type JobRecord, type QueueRecords } from "./records.js";
 import { EXTRA_ATTEMPTS, needsIsolation, type Rules } from "./rules.js";
@@ -17,8 +17,6 @@ export interface Claimant<Payload> extends QueueRecords<Payload>, Rules {
   /** The worker's id and term, as its claims have them. */
   readonly worker: string;
   readonly fence: Fence;
-  /** Hears of each job that has failed for good. */
-  readonly report: (error: unknown) => void;
 }
 
 /** The wall time at which to try the job again, or undefined if it has left the queue. */
@@ -38,8 +36,6 @@ export class ClaimedJob<Payload> {
   readonly #by: Claimant<Payload>;
   readonly #name: JobName;
   #attempt = 0;
-  /** The report that is due if the transaction under way commits. */
-  #failure: LkError | undefined;
 
   constructor(by: Claimant<Payload>, name: JobName) {
     this.#by = by;
@@ -53,7 +49,7 @@ export class ClaimedJob<Payload> {
    */
   claim(company: Company, isolated: boolean): Promise<JobRecord<Payload> | Next | "isolate"> {
     const { jobs, worker, fence } = this.#by;
-    return this.#transact(async (tx) => {
+    return this.#by.store.transact(async (tx) => {
       const record = await this.#read(tx);
       if (record === undefined) return undefined;
       if (record.running) {
@@ -96,7 +92,7 @@ export class ClaimedJob<Payload> {
 
   /** Stores how the attempt ended. */
   end(ending: Ending): Promise<Next> {
-    return this.#transact(async (tx) => {
+    return this.#by.store.transact(async (tx) => {
       const record = await this.#read(tx);
       // If it is somebody else's now, the next claim finds out what became of it.
       if (record === undefined || !this.#isOwn(record)) return record?.dueAt;
@@ -113,22 +109,6 @@ export class ClaimedJob<Payload> {
       tx.put(this.#by.jobs, this.#name.id, handedBack(record));
       return record.dueAt;
     });
-  }
-
-  /** Commits a change, and then reports the job if that change has failed it for good. */
-  async #transact<R>(work: (tx: Transaction) => Promise<R>): Promise<R> {
-    try {
-      return await this.#by.store.transact((tx) => {
-        this.#failure = undefined;
-        return work(tx);
-      });
-    } catch (error) {
-      // A failure that may have been stored is reported, since no later attempt would do it.
-      if (!hasCode(error, "LK_COMMIT_UNKNOWN")) this.#failure = undefined;
-      throw error;
-    } finally {
-      if (this.#failure !== undefined) this.#by.report(this.#failure);
-    }
   }
 
   #isRunningElsewhere(record: JobRecord): Promise<boolean> | false {
@@ -150,14 +130,14 @@ export class ClaimedJob<Payload> {
   }
 
   #fail(tx: Transaction, record: JobRecord<Payload>, cause: unknown): Next {
-    const { jobs, failed, maxAttempts, failure } = this.#by;
+    const { jobs, failed, maxAttempts, failure, host } = this.#by;
     const { payload, key, priority, attempts } = record;
     if (attempts < maxAttempts) return this.#retry(tx, record);
     const [id, error] = [this.#name.id, summarizeError(cause)];
     const job = { id, payload, key, priority, attempts, error, failedAt: tx.clock.now() };
     tx.delete(jobs, id);
     tx.put(failed, id, job);
-    this.#failure = failure(job, cause);
+    host.reportOnCommit(tx, failure(job, cause));
     return undefined;
   }
 

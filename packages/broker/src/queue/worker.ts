@@ -48,7 +48,6 @@ export async function startWorker<Payload>(
     isolation: Isolation.of(scope.clock),
     worker: host.addWorker({ collection: records.jobs.name, handsBack: !rules.atMostOnce }),
     fence: fenceOf(ctx),
-    report: (error) => ctx.report(error),
   };
   // The store bounds the jobs, and counts and times the attempts.
   const unlimited = { capacity: Infinity, maxAttempts: Infinity, ackTimeoutMs: Infinity };
