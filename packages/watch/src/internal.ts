@@ -22,4 +22,5 @@ export { beginStop, enter, giveUp, seal, setCloseTimeout } from "./scope.js";
 export { SharedLog } from "./shared-log.js";
 export { type Feed, type FeedReader, Watcher } from "./watcher.js";
 export { onAbort, untilAborted } from "./abort.js";
-export { partOf } from "./partition.js";
+export { partOf, ShardCache } from "./partition.js";
+export { inSlices, PAGE_SIZE, pagesOf, type Steps } from "./slices.js";
