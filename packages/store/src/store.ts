@@ -1,9 +1,9 @@
 import type { Scope, Watch } from "@lk/watch";
 import {
-  checkFunction,
   endsWithin,
   type Feed,
   type FeedReader,
+  inSlices,
   invalid,
   Watcher,
 } from "@lk/watch/internal";
@@ -16,8 +16,9 @@ import { checkFence, Leases } from "./leases.js";
 import { Queries, type QueryOptions, type QueryResult } from "./query.js";
 import type { Reader } from "./reader.js";
 import { Records, type Session } from "./records.js";
+import { type Batch, batchHandler } from "./replica/batch.js";
 import type { Replica } from "./replica/replica.js";
-import { type Batch, Subscription } from "./replica/subscription.js";
+import { Subscription } from "./replica/subscription.js";
 import type { Tail } from "./tail.js";
 
 const CLOSE_WAIT_MS = 5_000;
@@ -34,6 +35,11 @@ export interface StoreCore extends Session {
   restore(request: RestoreRequest): Promise<boolean>;
   /** @throws `LK_STORE_CLOSED` */
   readonly checkOpen: () => void;
+  /**
+   * Calls `listener` once, as the store begins to refuse work or now if it does already, with the
+   * error that reads get. That is before the watches end. Returns its cancel.
+   */
+  onClosing(listener: (error: unknown) => void): () => void;
 }
 
 /** How a store stands. */
@@ -58,6 +64,7 @@ export class Store extends Records implements AsyncDisposable {
   readonly #committer: Committer;
   readonly #queries: Queries;
   readonly #tail: Tail;
+  readonly #closingListeners = new Set<(error: unknown) => void>();
   #closing: Promise<void> | undefined;
   #failure: unknown;
 
@@ -77,6 +84,11 @@ export class Store extends Records implements AsyncDisposable {
       subscribe: (reader, collections) => new Subscription(whileOpen(replica), reader, collections),
       restore: (request) => restoreThrough(connection, tail, request),
       checkOpen: () => whileOpen(undefined),
+      onClosing: (listener) => {
+        if (this.#closing === undefined) this.#closingListeners.add(listener);
+        else listener(this.#failure ?? storeClosed());
+        return () => void this.#closingListeners.delete(listener);
+      },
     };
     super(inner, connection.scope.clock);
     this.#core = inner;
@@ -113,7 +125,10 @@ export class Store extends Records implements AsyncDisposable {
   ): Watch {
     const names = namesOf(collections);
     const subscribe = (reader: FeedReader): Feed<Batch> => this.#core.subscribe(reader, names);
-    return new Watcher(scope, batchHandler(handler)).open(subscribe);
+    const handle = batchHandler(handler);
+    const isOver = (): boolean => watcher.ended || scope.closed;
+    const watcher = new Watcher<Batch>(scope, (it) => inSlices(scope.clock, handle(it), isOver));
+    return watcher.open(subscribe);
   }
 
   /**
@@ -161,6 +176,8 @@ export class Store extends Records implements AsyncDisposable {
 
   async #close(): Promise<void> {
     const { scope, replica } = this.#core;
+    for (const listener of this.#closingListeners) listener(this.#failure ?? storeClosed());
+    this.#closingListeners.clear();
     await endsWithin(scope.clock, CLOSE_WAIT_MS, this.#committer.idle);
     replica.endWatches();
     await scope.close();
@@ -173,11 +190,4 @@ export function coreOf(store: Store): StoreCore {
   if (core !== undefined) return core;
   // Only its type is shown, because a URL that was given instead may hold a password.
   throw invalid("The store", "the result of `await openStore(url)`", typeof store);
-}
-
-/** Adapts a user's handler to the batches of a subscription. */
-export function batchHandler<T>(handler: ChangeHandler<T>): (batch: Batch) => unknown {
-  checkFunction("handler", handler);
-  return ({ changes, revision, snapshot }) =>
-    (handler as ChangeHandler<unknown>)(changes, { revision, snapshot });
 }

@@ -1,10 +1,11 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { LogEntry, LogPage } from "./backends/backend.js";
+import { inSlices, pagesOf, type Steps } from "@lk/watch/internal";
+import type { LogEntry, LogPage, Snapshot } from "./backends/backend.js";
 import type { Change } from "./collection.js";
 import type { Connection } from "./connection.js";
 import { decodeValue } from "./encoding.js";
-import { changeOf, type Replica, tableFor } from "./replica/replica.js";
-import type { Table } from "./replica/table.js";
+import type { Replica } from "./replica/replica.js";
+import { changeOf } from "./replica/snapshot.js";
+import { type Table, tableFor } from "./replica/table.js";
 
 // A million records take seconds to read, which is no sign of a dead backend.
 const SNAPSHOT_TIMEOUT_FACTOR = 12;
@@ -51,17 +52,10 @@ export class Tail {
   async load(): Promise<void> {
     const withinMs = this.#connection.timeoutMs * SNAPSHOT_TIMEOUT_FACTOR;
     const { revision, pages } = await this.#connection.call((it) => it.snapshot(), withinMs);
-    const tables = new Map<string, Table>();
-    let pagesRead = 0;
-    for (const page of pages) {
-      // Between pages the event loop runs, so that a large load does not cost us a lease.
-      if (pagesRead++ > 0) await nextTurn();
-      for (const [collection, key, json, version, createdRevision] of page) {
-        const entry = { key, value: decodeValue(json), version, createdRevision };
-        tableFor(tables, collection).set(Object.freeze(entry));
-      }
-    }
-    if (revision <= this.#replica.revision) return;
+    const { scope } = this.#connection;
+    // In slices, so that a large load does not cost us a lease.
+    const tables = await inSlices(scope.clock, tablesOf(pages), () => scope.closed);
+    if (tables === undefined || revision <= this.#replica.revision) return;
     this.#replica.replace(tables, revision);
     this.#releaseWaiters();
   }
@@ -150,4 +144,19 @@ export class Tail {
       if (waiter.revision <= this.#replica.revision) waiter.resolve();
     }
   }
+}
+
+function* tablesOf(pages: Snapshot["pages"]): Steps<Map<string, Table>> {
+  const tables = new Map<string, Table>();
+  for (const page of pages) {
+    // A backend's own pages can be of any length.
+    for (const rows of pagesOf(page)) {
+      for (const [collection, key, json, version, createdRevision] of rows) {
+        const entry = { key, value: decodeValue(json), version, createdRevision };
+        tableFor(tables, collection).set(Object.freeze(entry));
+      }
+      yield;
+    }
+  }
+  return tables;
 }

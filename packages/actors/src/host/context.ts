@@ -1,11 +1,16 @@
 import type { Fence, Reader, Records, Watchable } from "@lk/store";
 import {
+  type Batch,
   batchHandler,
   fenced,
   namesOf,
+  type PagedChanges,
+  type PagedWatchHost,
+  type Part,
   readerOf,
   recordsOn,
   type Session,
+  watchPages,
   type WorkHost,
   workHost,
 } from "@lk/store/internal";
@@ -18,6 +23,7 @@ import {
   hasCode,
   invalid,
   partOf,
+  type Steps,
 } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import type { ActorContext, Down } from "../actor-context.js";
@@ -30,14 +36,15 @@ import type { ShardPlace } from "../leadership/gate.js";
 import type { GaugeReading } from "../status.js";
 import { checkActor, type SpawnOptions } from "../supervision/spec.js";
 import { checkTopic, isTopic, type Topic } from "../topic.js";
-import { ActorWatcher, topicWatcher } from "./actor-watcher.js";
+import { type ActorWatcher, topicWatcher } from "./actor-watcher.js";
 import type { Cell } from "./cell.js";
 import type { PendingFeed, StoreHold } from "./placement.js";
+import { StoreWatcher, type StoreWatchOptions } from "./store-watcher.js";
 import { WorkTurn } from "./turn.js";
 import { workHostOf } from "./work-host.js";
 
 /** The one implementation of `ActorContext`. */
-export class Context extends Scope implements ActorContext {
+export class Context extends Scope implements ActorContext, PagedWatchHost {
   readonly #cell: Cell;
   #store: Records | undefined;
   #gauges: (() => GaugeReading)[] | undefined;
@@ -99,9 +106,15 @@ export class Context extends Scope implements ActorContext {
       const watcher = topicWatcher(this.#cell, handler);
       return await this.#open(watcher, (reader) => surroundings.watchTopic(reader, source, filter));
     }
-    const names = namesOf(source);
-    const watcher = new ActorWatcher(this.#cell, batchHandler(handler), true);
-    return await this.#open(watcher, (reader) => surroundings.watchStore(reader, names));
+    return await this.#watchStore(source, batchHandler(handler));
+  }
+
+  [watchPages](
+    collections: Watchable,
+    part: Part | undefined,
+    handler: (changes: PagedChanges) => Steps,
+  ): Promise<Watch> {
+    return this.#watchStore(collections, handler, { part, signal: this.stopping });
   }
 
   /** Resolves once the watches opened so far are registered, whether or not init awaited them. */
@@ -234,11 +247,21 @@ export class Context extends Scope implements ActorContext {
     return activities.run(background(this, this.#cell.run.tree), work);
   }
 
-  async #open<Batch>(
-    watcher: ActorWatcher<Batch>,
-    subscribe: (reader: FeedReader) => PendingFeed<Batch>,
+  #watchStore(
+    collections: Watchable,
+    handler: (batch: Batch) => Steps<unknown>,
+    options?: StoreWatchOptions,
   ): Promise<Watch> {
-    let feed: PendingFeed<Batch> | undefined;
+    const names = namesOf(collections);
+    const watcher = new StoreWatcher(this.#cell, handler, options);
+    return this.#open(watcher, (reader) => this.#cell.host.surroundings.watchStore(reader, names));
+  }
+
+  async #open<T>(
+    watcher: ActorWatcher<T>,
+    subscribe: (reader: FeedReader) => PendingFeed<T>,
+  ): Promise<Watch> {
+    let feed: PendingFeed<T> | undefined;
     watcher.open((reader) => (feed = subscribe(reader)));
     const ready = feed?.ready;
     if (ready === undefined) return watcher;

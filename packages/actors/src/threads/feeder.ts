@@ -1,11 +1,9 @@
-import { changeOf, type StoreCore, type Subscription } from "@lk/store/internal";
-import type { Feed } from "@lk/watch/internal";
+import { type StoreCore, Subscription } from "@lk/store/internal";
+import { type Feed, pagesOf } from "@lk/watch/internal";
 import { toWire } from "../calls/wire-error.js";
 import type { Topic, TopicLogs } from "../topic.js";
 import type { Link } from "./link.js";
 import type { ToMain, ToThread } from "./protocol.js";
-
-const PAGE = 256;
 
 /** Sends one thread the changes and events that its actors watch: each once, however many do. */
 export class Feeder {
@@ -17,6 +15,7 @@ export class Feeder {
   /** Followed collections whose snapshots have yet to be taken. */
   readonly #fresh = new Set<string>();
   #subscription: Subscription | undefined;
+  #unlisten: (() => void) | undefined;
 
   constructor(link: Link<ToThread, ToMain>, store: () => StoreCore, outbound: TopicLogs) {
     this.#link = link;
@@ -29,10 +28,13 @@ export class Feeder {
     return [...this.#followed, ...this.#topics.keys()];
   }
 
+  /** Works on a closed store too, whose last records a view can read on any thread. */
   follow(collection: string): void {
     const store = this.#store();
     const wake = (): void => this.#link.sendLater(this.#changes(store));
-    this.#subscription ??= store.subscribe({ wake, end() {} }, []);
+    const end = (): void => this.#link.send(["closed"]);
+    this.#subscription ??= new Subscription(store.replica, { wake, end }, []);
+    this.#unlisten ??= store.onClosing((error) => this.#link.send(["closing", toWire(error)]));
     this.#followed.add(collection);
     this.#fresh.add(collection);
     wake();
@@ -44,7 +46,8 @@ export class Feeder {
     this.#subscription?.unfollow(collection);
     if (this.#followed.size > 0) return;
     this.#subscription?.close();
-    this.#subscription = undefined;
+    this.#unlisten?.();
+    this.#subscription = this.#unlisten = undefined;
   }
 
   subscribe(topic: Topic): void {
@@ -73,28 +76,25 @@ export class Feeder {
   *#changes(store: StoreCore): Iterator<ToThread> {
     const subscription = this.#subscription;
     const batch = subscription?.take();
-    const fresh = Array.from(this.#fresh);
-    if (subscription === undefined || (batch === undefined && fresh.length === 0)) return;
-    this.#fresh.clear();
+    if (subscription === undefined || (batch === undefined && this.#fresh.size === 0)) return;
     const { revision } = store.replica;
-    for (const collection of fresh) subscription.follow(collection);
-    const snapshots = fresh.map((name) => [name, store.replica.list(name)] as const);
-    const changes = (batch?.changes ?? []).filter(({ collection }) => !fresh.includes(collection));
-    for (const page of pages(changes)) yield ["changes", page];
-    for (const [name, entries] of snapshots) {
-      // Page by page, since a million changes made at once would stall this thread for a second.
-      for (const page of pages(entries)) {
-        yield ["changes", page.map((entry) => changeOf("put", name, entry, entry.version))];
-      }
+    const reloaded = batch?.snapshot ?? false;
+    const fresh = Array.from(reloaded ? this.#followed : this.#fresh);
+    for (const collection of this.#fresh) subscription.follow(collection);
+    this.#fresh.clear();
+    const snapshots = fresh.map((name) => [name, store.replica.copy(name)] as const);
+    // After a reload the thread works out for itself what has gone. Empty pages are sent too,
+    // because waiting for credit is what lets this thread's event loop turn.
+    for (const page of reloaded ? [] : (batch?.pages ?? [])) {
+      yield ["changes", page.filter(({ collection }) => !fresh.includes(collection))];
     }
-    yield ["revision", revision, batch?.snapshot ?? false, fresh];
+    for (const [name, table] of snapshots) {
+      for (const page of table.pages()) yield ["records", name, page];
+    }
+    yield ["revision", revision, reloaded, fresh];
   }
 }
 
 function* events(name: string, feed: Feed<unknown[]>): Iterator<ToThread> {
-  for (const page of pages(feed.take() ?? [])) yield ["events", name, page];
-}
-
-function* pages<T>(items: readonly T[]): Iterable<T[]> {
-  for (let start = 0; start < items.length; start += PAGE) yield items.slice(start, start + PAGE);
+  for (const page of pagesOf(feed.take() ?? [])) yield ["events", name, page];
 }

@@ -1,5 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
-import type { Change } from "@lk/store";
+import type { Change, Entry } from "@lk/store";
 import type { Probe } from "../calls/call.js";
 import type { WireError } from "../calls/wire-error.js";
 import type { SystemCensusEntry } from "../host/host.js";
@@ -45,8 +45,14 @@ export type ToThread =
   | readonly [type: "stop", path: string]
   /** One page of a batch, which takes effect at the next "revision". */
   | readonly [type: "changes", changes: Change[]]
-  /** `fresh` lists the collections of which the batch holds a first snapshot. */
+  /** One page of a collection's snapshot, which also takes effect at the next "revision". */
+  | readonly [type: "records", collection: string, entries: Entry<unknown>[]]
+  /** `fresh` lists the collections whose snapshots came: all that are followed, if `reloaded`. */
   | readonly [type: "revision", revision: number, reloaded: boolean, fresh: string[]]
+  /** The store refuses reads and new watches from now on, with this error. */
+  | readonly [type: "closing", error: WireError]
+  /** The store has ended its watches. It follows "closing", and the last of the changes. */
+  | readonly [type: "closed"]
   | readonly [type: "events", topic: string, packed: readonly unknown[]]
   | readonly [type: "lagged", topic: string, error: WireError];
 

@@ -1,5 +1,5 @@
-import type { Change } from "@lk/store";
-import { type Batch, Replica, Subscription } from "@lk/store/internal";
+import type { Change, Entry } from "@lk/store";
+import { type Batch, Replica, Subscription, Table, tableFor } from "@lk/store/internal";
 import { deepFreeze, type FeedReader } from "@lk/watch/internal";
 import { type RefMaker, unpack } from "../calls/packing.js";
 import type { PendingFeed, StoreHold } from "../host/placement.js";
@@ -29,7 +29,10 @@ export class Mirror {
   readonly #logs = new TopicLogs();
   readonly #collections = new Map<string, Hold>();
   readonly #topics = new Map<string, Hold>();
-  #arrived: Change[] = [];
+  /** The snapshots that are arriving. Each page is put in place as it comes, unseen by readers. */
+  readonly #arriving = new Map<string, Table>();
+  /** Set once the store has begun to close. */
+  #refusal: { readonly error: unknown } | undefined;
 
   constructor(upstream: Upstream) {
     this.#upstream = upstream;
@@ -37,9 +40,11 @@ export class Mirror {
 
   /**
    * The replica, if it has this collection. It is then as good to read as the main thread's: a
-   * change arrives before any call or reply that could depend on it.
+   * change arrives before any call or reply that could depend on it. Once the store is closing,
+   * reads are left to the main thread, which refuses them.
    */
   holding(collection: string): Replica | undefined {
+    if (this.#refusal !== undefined) return undefined;
     return this.#collections.get(collection)?.live ? this.#replica : undefined;
   }
 
@@ -59,13 +64,17 @@ export class Mirror {
     };
   }
 
+  /** Once the store is closing, this throws its error, and so does a `ready` that is pending. */
   watchStore(reader: FeedReader, names: readonly string[]): PendingFeed<Batch> {
+    this.#checkOpen();
     const held = this.holdStore(names);
     let subscription: Subscription | undefined;
     let closed = false;
     return {
       ready: held.ready.then(() => {
-        if (!closed) subscription = new Subscription(this.#replica, reader, names);
+        if (closed) return;
+        this.#checkOpen();
+        subscription = new Subscription(this.#replica, reader, names);
       }),
       lag: () => subscription?.lag() ?? 0,
       take: () => subscription?.take(),
@@ -100,15 +109,35 @@ export class Mirror {
   }
 
   receiveChanges(changes: readonly Change[]): void {
-    for (const change of changes) this.#arrived.push(deepFreeze(change));
+    const wanted = changes.filter(({ collection }) => this.#collections.has(collection));
+    this.#replica.stage(wanted.map((change) => deepFreeze(change)));
   }
 
+  receiveRecords(collection: string, entries: readonly Entry<unknown>[]): void {
+    if (!this.#collections.has(collection)) return;
+    const table = tableFor(this.#arriving, collection);
+    for (const entry of entries) table.set(deepFreeze(entry));
+  }
+
+  /** Shows readers and watches all that has arrived since the last revision, at once. */
   reach(revision: number, reloaded: boolean, fresh: readonly string[]): void {
-    // Changes sent before an unfollow was heard may have left part of a collection here.
-    for (const collection of fresh) this.#replica.forget(collection);
-    const changes = this.#arrived.filter((change) => this.#collections.has(change.collection));
-    this.#arrived = [];
-    this.#replica.apply(changes, revision, reloaded);
+    // A collection that was dropped and followed again meanwhile may have arrived only in part.
+    // Nothing reads it until its next snapshot, which is on the way, has replaced it.
+    const held = fresh.filter((name) => this.#collections.has(name));
+    const tables = new Map(held.map((name) => [name, this.#arriving.get(name) ?? new Table()]));
+    this.#arriving.clear();
+    if (reloaded) return this.#replica.replace(tables, revision);
+    this.#replica.commit(revision);
+    for (const [name, table] of tables) this.#replica.install(name, table, revision);
+  }
+
+  /** Refuses new watches from now on. Those that are open go on until `endWatches`. */
+  beginClose(error: unknown): void {
+    this.#refusal = { error };
+  }
+
+  endWatches(): void {
+    this.#replica.endWatches();
   }
 
   receiveEvents(name: string, events: readonly unknown[], refs: RefMaker): void {
@@ -118,6 +147,10 @@ export class Mirror {
 
   lagged(name: string, error: unknown): void {
     this.#logs.get(name)?.endAll(error);
+  }
+
+  #checkOpen(): void {
+    if (this.#refusal !== undefined) throw this.#refusal.error;
   }
 }
 

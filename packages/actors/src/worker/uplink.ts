@@ -148,6 +148,12 @@ export class Uplink implements Surroundings, Exchange {
         return this.host.stop(message[1]);
       case "changes":
         return this.#mirror.receiveChanges(message[1]);
+      case "records":
+        return this.#mirror.receiveRecords(message[1], message[2]);
+      case "closing":
+        return this.#mirror.beginClose(fromWire(message[1]));
+      case "closed":
+        return this.#mirror.endWatches();
       case "revision":
         return this.#mirror.reach(message[1], message[2], message[3]);
       case "events":

@@ -1,4 +1,11 @@
+import { Fifo, PAGE_SIZE, pagesOf } from "@lk/watch/internal";
 import { type Change, recordId } from "../collection.js";
+import type { Update } from "./source.js";
+
+/** A delivery pays for coalescing twice its own length, within these bounds. */
+const COALESCED_AT_ONCE = { least: 1_024, most: 16_384 };
+/** Beyond this many, updates are coalesced at once however long that takes. */
+const MAX_UNCOALESCED = 2_000_000;
 
 interface Latest {
   readonly change: Change;
@@ -9,44 +16,87 @@ interface Latest {
 /**
  * The changes that one reader has yet to take. A first delivery is kept as it came. With a second
  * the reader is behind, and only each key's latest change stays, so size follows the live keys.
+ * A large delivery is coalesced a little with each later one, and the rest as it is read.
  */
 export class Backlog {
-  readonly #first: Change[];
-  readonly #created: ReadonlySet<Change>;
+  readonly #wants: (update: Update) => boolean;
+  /** The deliveries that are not coalesced yet. Other readers have the same arrays. */
+  readonly #deliveries = new Fifo<readonly Update[]>();
+  /** How far coalescing has got in the oldest of them. */
+  #offset = 0;
+  #uncoalesced = 0;
+  /** How many of those updates the reader wants. */
+  #wanted = 0;
   #latest: Map<string, Latest> | undefined;
 
-  /** `created` holds the puts whose keys were absent just before. */
-  constructor(changes: Change[], created: ReadonlySet<Change>) {
-    this.#first = changes;
-    this.#created = created;
+  constructor(wants: (update: Update) => boolean) {
+    this.#wants = wants;
   }
 
+  /** At least as many as the changes that it will give. */
   get size(): number {
-    return this.#latest?.size ?? this.#first.length;
+    return this.#wanted + (this.#latest?.size ?? 0);
   }
 
-  add(changes: readonly Change[], created: ReadonlySet<Change>): void {
-    this.#latest ??= coalesce(new Map(), this.#first.splice(0), this.#created);
-    coalesce(this.#latest, changes, created);
+  /** Adds a delivery, of which the reader wants `wanted` updates. It must not be altered later. */
+  add(updates: readonly Update[], wanted: number): void {
+    const isBehind = this.#latest !== undefined || this.#deliveries.size > 0;
+    this.#deliveries.push(updates);
+    this.#uncoalesced += updates.length;
+    this.#wanted += wanted;
+    if (!isBehind) return;
+    const { least, most } = COALESCED_AT_ONCE;
+    const paidFor = Math.min(Math.max(2 * updates.length, least), most);
+    this.#coalesce(Math.max(paidFor, this.#uncoalesced - MAX_UNCOALESCED));
   }
 
-  changes(): Change[] {
-    if (this.#latest === undefined) return this.#first;
-    return Array.from(this.#latest.values(), ({ change }) => change);
+  /** The changes in the order of their revisions. A page takes little time, and may be empty. */
+  *pages(): Generator<Change[], void, void> {
+    if (this.#latest !== undefined) return yield* this.coalescedPages();
+    const updates = this.#deliveries.peek() ?? [];
+    for (let start = 0; start < updates.length; start += PAGE_SIZE) {
+      const page = updates.slice(start, start + PAGE_SIZE);
+      yield page.filter(this.#wants).map(({ change }) => change);
+    }
   }
-}
 
-function coalesce(
-  latest: Map<string, Latest>,
-  changes: readonly Change[],
-  created: ReadonlySet<Change>,
-): Map<string, Latest> {
-  for (const change of changes) {
-    const id = recordId(change.collection, change.key);
-    const known = latest.get(id)?.known ?? !created.has(change);
-    // Removed first, so that the map stays in the order of revisions.
-    latest.delete(id);
-    if (known || change.type === "put") latest.set(id, { change, known });
+  /** As `pages`, with only each key's latest change even if there was a single delivery. */
+  *coalescedPages(): Generator<Change[], void, void> {
+    while (this.#uncoalesced > 0) {
+      this.#coalesce(PAGE_SIZE);
+      yield [];
+    }
+    for (const page of pagesOf(this.#latest?.values() ?? [])) yield page.map((it) => it.change);
   }
-  return latest;
+
+  /** Whether it puts a record that the reader has never had. Ask after `coalescedPages`. */
+  creates(collection: string, key: string): boolean {
+    return this.#latest?.get(recordId(collection, key))?.known === false;
+  }
+
+  #coalesce(most: number): void {
+    const latest = (this.#latest ??= new Map<string, Latest>());
+    for (let left = Math.min(most, this.#uncoalesced); left > 0; left--) {
+      const update = this.#shift();
+      if (!this.#wants(update)) continue;
+      const { change, isNew } = update;
+      const id = recordId(change.collection, change.key);
+      const known = latest.get(id)?.known ?? !isNew;
+      // Removed first, so that the map stays in the order of revisions.
+      latest.delete(id);
+      if (known || change.type === "put") latest.set(id, { change, known });
+      this.#wanted -= 1;
+    }
+  }
+
+  #shift(): Update {
+    const oldest = this.#deliveries.peek() as readonly Update[];
+    const update = oldest[this.#offset++] as Update;
+    this.#uncoalesced -= 1;
+    if (this.#offset === oldest.length) {
+      this.#deliveries.shift();
+      this.#offset = 0;
+    }
+    return update;
+  }
 }

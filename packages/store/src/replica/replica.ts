@@ -1,162 +1,206 @@
 import type { Change, Entry } from "../collection.js";
 import { Catalog } from "./catalog.js";
+import { Partition, type Partitioner } from "./partition.js";
+import { PendingWrites, Source } from "./source.js";
 import type { Subscription } from "./subscription.js";
 import { Table } from "./table.js";
+
+/** All that a replica keeps for one collection. */
+interface Holding {
+  readonly whole: Source;
+  /** By their partitioners' names. Each lasts as long as one of its parts has a subscription. */
+  readonly partitions: Map<string, Partition>;
+  catalog: Catalog | undefined;
+}
 
 /** Records held in memory, which move from one whole revision to another and feed watches. */
 export class Replica {
   #revision = 0;
-  #tables = new Map<string, Table>();
   /** The revision of the last snapshot, before which nothing is known of what was deleted. */
   #loadedAt = 0;
-  readonly #catalogs = new Map<string, Catalog>();
-  readonly #subscriptions = new Map<string, Set<Subscription>>();
+  readonly #holdings = new Map<string, Holding>();
+  #pending = new PendingWrites();
+  /** The staged changes, each with the record that it replaced, for the catalogs. */
+  #staged: (readonly [Change, Entry<unknown> | undefined])[] = [];
 
   get revision(): number {
     return this.#revision;
   }
 
   get(collection: string, key: string): Entry<unknown> | undefined {
-    return this.#tables.get(collection)?.get(key);
+    return this.#holdings.get(collection)?.whole.table.get(key);
   }
 
   list(collection: string, prefix = ""): Entry<unknown>[] {
-    return this.#tables.get(collection)?.list(prefix) ?? [];
+    return this.#holdings.get(collection)?.whole.table.list(prefix) ?? [];
+  }
+
+  /** The collection's records as they are now, in constant time. Later writes do not show in it. */
+  copy(collection: string): Table {
+    return this.#holdings.get(collection)?.whole.table.clone() ?? new Table();
+  }
+
+  size(collection: string): number {
+    return this.#holdings.get(collection)?.whole.table.size ?? 0;
   }
 
   /** The number of records in each collection that has any. */
   sizes(): { name: string; records: number }[] {
-    const sizes = Array.from(this.#tables, ([name, { size }]) => ({ name, records: size }));
+    const sizes = Array.from(this.#holdings.keys(), (name) => ({ name, records: this.size(name) }));
     return sizes.filter(({ records }) => records > 0).sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   /** How many keys, prefixes and index values are being waited on. */
   registrations(): number {
-    return Array.from(this.#catalogs.values()).reduce((sum, it) => sum + it.registrations, 0);
+    const holdings = Array.from(this.#holdings.values());
+    return holdings.reduce((sum, { catalog }) => sum + (catalog?.registrations ?? 0), 0);
   }
 
   catalog(collection: string): Catalog {
-    let catalog = this.#catalogs.get(collection);
-    if (catalog === undefined) {
-      const table = tableFor(this.#tables, collection);
-      table.changedAt = Math.max(table.changedAt, this.#loadedAt);
-      this.#catalogs.set(collection, (catalog = new Catalog(table)));
-    }
-    return catalog;
-  }
-
-  /** A put for each record of the collection. */
-  snapshot(collection: string): Change[] {
-    return this.list(collection).map((entry) => changeOf("put", collection, entry, entry.version));
+    const holding = this.#holding(collection);
+    if (holding.catalog !== undefined) return holding.catalog;
+    const { table } = holding.whole;
+    table.changedAt = Math.max(table.changedAt, this.#loadedAt);
+    return (holding.catalog = new Catalog(table));
   }
 
   /**
    * Applies the changes that lead to `revision`, drawing each after the one before is in place.
-   * `reloaded` says that they include a put for every live record.
+   * Nothing may be staged.
    */
-  apply(changes: Iterable<Change>, revision: number, reloaded = false): void {
-    const watched: Change[] = [];
-    const created = new Set<Change>();
-    for (const change of changes) {
-      const { collection, key, value, createdRevision } = change;
-      const table = tableFor(this.#tables, collection);
-      const catalog = this.#catalogs.get(collection);
-      const before = catalog?.isIndexed ? table.get(key) : undefined;
-      const isNew =
-        change.type === "put" &&
-        table.set(Object.freeze({ key, value, version: change.revision, createdRevision }));
-      if (change.type === "delete") table.delete(key);
-      table.changedAt = change.revision;
-      catalog?.update(change, before);
-      if (!this.#subscriptions.has(collection)) continue;
-      watched.push(change);
-      if (isNew) created.add(change);
-    }
+  apply(changes: Iterable<Change>, revision: number): void {
+    for (const change of changes) this.#write(change);
+    this.commit(revision);
+  }
+
+  /** Applies some of the changes of a later revision, which no reader sees until `commit`. */
+  stage(changes: readonly Change[]): void {
+    this.#pending.isStaged = true;
+    for (const change of changes) this.#write(change);
+  }
+
+  /** Shows the staged changes to readers and watches, all at once. */
+  commit(revision: number): void {
+    const [{ isStaged, sources, updates }, staged] = [this.#pending, this.#staged];
+    this.#pending = new PendingWrites();
     this.#revision = revision;
-    this.#publish(watched, created, reloaded);
+    for (const source of sources) source.commit();
+    if (isStaged) {
+      this.#staged = [];
+      for (const [change, before] of staged) {
+        this.#holdings.get(change.collection)?.catalog?.update(change, before);
+      }
+      for (const { partitions } of this.#holdings.values()) partitions.forEach((it) => it.commit());
+    }
+    for (const subscription of subscriptionsOf(sources)) subscription.offer(updates);
+    for (const source of sources) source.updates = [];
   }
 
   /**
    * Swaps in a whole new state. Watches get all of it, after a delete for each record that went.
+   * Nothing may be staged.
    */
-  replace(tables: Map<string, Table>, revision: number): void {
-    const before = this.#tables;
-    this.#tables = tables;
+  replace(tables: ReadonlyMap<string, Table>, revision: number): void {
+    for (const subscription of this.#subscriptions()) subscription.beforeReload();
     this.#revision = this.#loadedAt = revision;
-    for (const catalog of this.#catalogs.values()) catalog.retire();
-    this.#catalogs.clear();
-    const changes: Change[] = [];
-    const created = new Set<Change>();
-    for (const collection of this.#subscriptions.keys()) {
-      const old = before.get(collection);
-      for (const entry of old?.list() ?? []) {
-        if (this.get(collection, entry.key) !== undefined) continue;
-        changes.push(changeOf("delete", collection, entry, revision));
-      }
-      for (const change of this.snapshot(collection)) {
-        changes.push(change);
-        if (old?.get(change.key) === undefined) created.add(change);
-      }
+    for (const collection of tables.keys()) this.#holding(collection);
+    for (const [collection, holding] of this.#holdings) {
+      holding.whole.replace(tables.get(collection) ?? new Table());
+      for (const partition of holding.partitions.values()) partition.reset();
+      holding.catalog?.retire();
+      holding.catalog = undefined;
     }
-    this.#publish(changes, created, true);
+  }
+
+  /** Adds a collection that nothing here follows yet, to a replica that holds only some. */
+  install(collection: string, table: Table, revision: number): void {
+    this.forget(collection);
+    table.changedAt = revision;
+    this.#holding(collection).whole.replace(table);
   }
 
   /** Drops a collection that nothing here follows any more, from a replica that holds only some. */
   forget(collection: string): void {
-    this.#tables.delete(collection);
-    this.#catalogs.delete(collection);
+    this.#holdings.delete(collection);
   }
 
-  attach(collection: string, subscription: Subscription): void {
-    const attached = this.#subscriptions.get(collection) ?? new Set();
-    this.#subscriptions.set(collection, attached.add(subscription));
+  /** Gives the source that will feed the subscription: the collection, or its reader's part. */
+  attach(collection: string, subscription: Subscription): Source {
+    const { part } = subscription.reader;
+    const source =
+      part === undefined
+        ? this.#holding(collection).whole
+        : this.#partition(collection, part.partitioner).part(part.index);
+    source.subscriptions.add(subscription);
+    return source;
   }
 
-  detach(collection: string, subscription: Subscription): void {
-    const attached = this.#subscriptions.get(collection);
-    attached?.delete(subscription);
-    if (attached?.size === 0) this.#subscriptions.delete(collection);
+  detach(source: Source, subscription: Subscription): void {
+    source.subscriptions.delete(subscription);
+    const holding = this.#holdings.get(source.collection);
+    if (holding === undefined || source.subscriptions.size > 0) return;
+    const { whole, partitions, catalog } = holding;
+    for (const [name, { parts }] of partitions) {
+      if (subscriptionsOf(parts).size === 0) partitions.delete(name);
+    }
+    const isUsed = whole.subscriptions.size > 0 || partitions.size > 0 || catalog !== undefined;
+    const wasWritten = whole.latest.changedAt > 0 || whole.latest.size > 0;
+    if (!isUsed && !wasWritten) this.forget(source.collection);
+  }
+
+  /** Builds one more page of a partition that has a subscription. Says whether it is now built. */
+  buildPartition(collection: string, partitioner: Partitioner): boolean {
+    const partition = this.#partition(collection, partitioner);
+    partition.buildPage(this.#pending);
+    return partition.isBuilt;
   }
 
   /** Ends every watch, with the error if there is one. */
   endWatches(error?: unknown): void {
-    for (const subscription of this.#following(this.#subscriptions.keys())) {
-      subscription.reader.end(error);
-    }
+    for (const subscription of this.#subscriptions()) subscription.reader.end(error);
   }
 
-  #publish(changes: readonly Change[], created: ReadonlySet<Change>, reloaded: boolean): void {
-    if (changes.length === 0 && !reloaded) return;
-    const touched = reloaded
-      ? this.#subscriptions.keys()
-      : new Set(changes.map((change) => change.collection));
-    for (const subscription of this.#following(touched)) {
-      subscription.offer(changes, created, reloaded);
-    }
+  #write(change: Change): void {
+    const { collection, key, value, revision: version, createdRevision } = change;
+    const { whole, partitions, catalog } = this.#holding(collection);
+    const pending = this.#pending;
+    const needsBefore = pending.isStaged || partitions.size > 0 || catalog?.isIndexed;
+    const before = needsBefore ? whole.latest.get(key) : undefined;
+    const after =
+      change.type === "put" ? Object.freeze({ key, value, version, createdRevision }) : undefined;
+    whole.write(change, after, pending);
+    for (const partition of partitions.values()) partition.write(change, before, after, pending);
+    if (pending.isStaged) this.#staged.push([change, before]);
+    else catalog?.update(change, before);
   }
 
-  #following(collections: Iterable<string>): Set<Subscription> {
-    const found = new Set<Subscription>();
-    for (const collection of collections) {
-      for (const subscription of this.#subscriptions.get(collection) ?? []) found.add(subscription);
+  #holding(collection: string): Holding {
+    let holding = this.#holdings.get(collection);
+    if (holding === undefined) {
+      holding = { whole: new Source(collection), partitions: new Map(), catalog: undefined };
+      this.#holdings.set(collection, holding);
     }
-    return found;
+    return holding;
+  }
+
+  #partition(collection: string, partitioner: Partitioner): Partition {
+    const { whole, partitions } = this.#holding(collection);
+    const partition = partitions.get(partitioner.name) ?? new Partition(whole, partitioner);
+    partitions.set(partitioner.name, partition);
+    return partition;
+  }
+
+  #subscriptions(): Set<Subscription> {
+    const sources = Array.from(this.#holdings.values()).flatMap(({ whole, partitions }) => [
+      whole,
+      ...Array.from(partitions.values()).flatMap(({ parts }) => Array.from(parts)),
+    ]);
+    return subscriptionsOf(sources);
   }
 }
 
-/** The collection's table, made if need be. */
-export function tableFor(tables: Map<string, Table>, collection: string): Table {
-  let table = tables.get(collection);
-  if (table === undefined) tables.set(collection, (table = new Table()));
-  return table;
-}
-
-/** The change that writes or deletes this record. */
-export function changeOf(
-  type: Change["type"],
-  collection: string,
-  { key, value, createdRevision }: Omit<Entry<unknown>, "version">,
-  revision: number,
-): Change {
-  return Object.freeze({ type, collection, key, value, revision, createdRevision });
+function subscriptionsOf(sources: Iterable<Source>): Set<Subscription> {
+  const found = new Set<Subscription>();
+  for (const { subscriptions } of sources) for (const each of subscriptions) found.add(each);
+  return found;
 }

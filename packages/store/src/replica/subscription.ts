@@ -1,70 +1,159 @@
 import type { Feed, FeedReader } from "@lk/watch/internal";
-import type { BatchInfo, Change } from "../collection.js";
+import type { Change } from "../collection.js";
 import { Backlog } from "./backlog.js";
+import type { Batch } from "./batch.js";
+import type { Part } from "./partition.js";
 import type { Replica } from "./replica.js";
+import { changeOf, type Snapshot } from "./snapshot.js";
+import type { Source, Update } from "./source.js";
+import type { Table } from "./table.js";
 
-/** What a store watch hands over at one time. */
-export interface Batch extends BatchInfo {
-  readonly changes: Change[];
+/** Whoever reads a subscription. */
+export interface Subscriber extends FeedReader {
+  /**
+   * Narrows each collection to one part. The snapshot is then taken as its pages are read, so it
+   * can be of a later revision than its batch says.
+   */
+  readonly part?: Part | undefined;
 }
 
-/** One reader's feed of some collections: a snapshot, then all that follows it. */
+/** What a reader knows, when its next batch has to be a snapshot. */
+interface Known {
+  readonly tables: ReadonlyMap<Source, Table>;
+  /** The changes that led to those tables, and that it had not taken. */
+  readonly untaken: Backlog | undefined;
+}
+
+type Pages = Generator<readonly Change[], void, void>;
+
+/**
+ * One reader's feed of some collections: a snapshot, then all that follows it. Opening it and
+ * taking a batch cost the same however many records there are.
+ */
 export class Subscription implements Feed<Batch> {
-  readonly reader: FeedReader;
+  readonly reader: Subscriber;
   readonly #replica: Replica;
-  #collections: readonly string[] = [];
-  #snapshot: Batch | undefined;
+  #sources: readonly Source[] = [];
+  #first: Batch | undefined;
   #backlog: Backlog | undefined;
-  #reloaded = false;
+  /** While this is set no backlog is kept, since the snapshot will cover it. */
+  #known: Known | undefined;
 
   /** Takes the snapshot now. The reader is woken once for it, and once for each later backlog. */
-  constructor(replica: Replica, reader: FeedReader, collections: readonly string[]) {
+  constructor(replica: Replica, reader: Subscriber, collections: readonly string[]) {
     this.#replica = replica;
     this.reader = reader;
     if (collections.length === 0) return;
     for (const collection of collections) this.follow(collection);
-    const changes = collections.flatMap((collection) => replica.snapshot(collection));
-    this.#snapshot = { changes, revision: replica.revision, snapshot: true };
+    this.#known = { tables: new Map(), untaken: undefined };
+    if (reader.part === undefined) this.#first = this.#takeSnapshot();
     reader.wake();
   }
 
   /** Adds a collection from now on. */
   follow(collection: string): void {
-    this.#collections = this.#collections.concat(collection);
-    this.#replica.attach(collection, this);
+    this.#sources = this.#sources.concat(this.#replica.attach(collection, this));
   }
 
   unfollow(collection: string): void {
-    this.#collections = this.#collections.filter((name) => name !== collection);
-    this.#replica.detach(collection, this);
+    const source = this.#sources.find((each) => each.collection === collection);
+    if (source === undefined) return;
+    this.#sources = this.#sources.filter((each) => each !== source);
+    this.#replica.detach(source, this);
   }
 
-  offer(changes: readonly Change[], created: ReadonlySet<Change>, reloaded: boolean): void {
-    const wanted = changes.filter((change) => this.#collections.includes(change.collection));
-    this.#reloaded ||= reloaded;
-    if (this.#backlog !== undefined) return this.#backlog.add(wanted, created);
-    this.#backlog = new Backlog(wanted, created);
+  /** Takes note of a revision that touched its sources. `all` has the updates of every source. */
+  offer(all: readonly Update[]): void {
+    if (this.#known !== undefined) return;
+    let [delivery, wanted] = [all, 0];
+    for (const { updates } of this.#sources) {
+      if (updates.length === 0) continue;
+      // Only `all` has the order of updates from several sources.
+      delivery = wanted === 0 ? updates : all;
+      wanted += updates.length;
+    }
+    if (wanted === 0) return;
+    if (this.#backlog !== undefined) return this.#backlog.add(delivery, wanted);
+    this.#backlog = new Backlog(({ source }) => this.#sources.includes(source));
+    this.#backlog.add(delivery, wanted);
     this.reader.wake();
   }
 
+  /** Takes note that its sources' tables are about to be replaced. */
+  beforeReload(): void {
+    if (this.#known !== undefined) return;
+    const tables = new Map(this.#sources.map((source) => [source, source.table]));
+    this.#known = { tables, untaken: this.#backlog };
+    if (this.#backlog === undefined) this.reader.wake();
+    this.#backlog = undefined;
+  }
+
   lag(): number {
-    return (this.#snapshot?.changes.length ?? 0) + (this.#backlog?.size ?? 0);
+    const later = this.#known === undefined ? (this.#backlog?.size ?? 0) : this.#records;
+    return (this.#first?.size ?? 0) + later;
   }
 
   take(): Batch | undefined {
-    const first = this.#snapshot;
-    this.#snapshot = undefined;
+    const [first, backlog, { revision }] = [this.#first, this.#backlog, this.#replica];
+    this.#first = undefined;
     if (first !== undefined) return first;
-    const changes = this.#backlog?.changes() ?? [];
-    const snapshot = this.#reloaded;
+    if (this.#known !== undefined) {
+      if (this.reader.part === undefined) return this.#takeSnapshot();
+      const size = sum(this.#sources.map(({ collection }) => this.#replica.size(collection)));
+      return { revision, snapshot: true, size, pages: this.#partPages(this.reader.part) };
+    }
     this.#backlog = undefined;
-    this.#reloaded = false;
-    if (changes.length === 0 && !snapshot) return undefined;
-    return { changes, revision: this.#replica.revision, snapshot };
+    if (backlog === undefined || backlog.size === 0) return undefined;
+    return { revision, snapshot: false, size: backlog.size, pages: backlog.pages() };
   }
 
   close(): void {
-    for (const collection of this.#collections) this.unfollow(collection);
-    this.#snapshot = this.#backlog = undefined;
+    for (const { collection } of this.#sources) this.unfollow(collection);
+    this.#first = this.#backlog = this.#known = undefined;
   }
+
+  get #records(): number {
+    return sum(this.#sources.map(({ table }) => table.size));
+  }
+
+  #takeSnapshot(): Batch {
+    const known = this.#known as Known;
+    this.#known = undefined;
+    const { revision } = this.#replica;
+    const now = new Map(this.#sources.map((source) => [source, source.snapshot()]));
+    const pages = snapshotPages(known, now, revision);
+    return { revision, snapshot: true, size: this.#records, pages };
+  }
+
+  /** Every reader of a partition helps to build it, so that none depends on another's life. */
+  *#partPages({ partitioner }: Part): Pages {
+    const isBuilt = ({ collection }: Source): boolean =>
+      this.#replica.buildPartition(collection, partitioner);
+    while (!this.#sources.every(isBuilt)) yield [];
+    if (this.#known !== undefined) yield* this.#takeSnapshot().pages;
+  }
+}
+
+/** A put for every record, after a delete for each that the reader knows and that has gone. */
+function* snapshotPages(known: Known, now: Map<Source, Snapshot>, revision: number): Pages {
+  const { tables, untaken } = known;
+  const snapshots = Array.from(now.values());
+  const exists = ({ collection, key }: Change): boolean =>
+    snapshots.some((it) => it.collection === collection && it.table.get(key) !== undefined);
+  for (const page of untaken?.coalescedPages() ?? []) {
+    yield page.filter((change) => change.type === "delete" && !exists(change));
+  }
+  for (const [source, snapshot] of now) {
+    const { collection, table } = snapshot;
+    for (const page of tables.get(source)?.pages() ?? []) {
+      yield page
+        .filter(({ key }) => table.get(key) === undefined && !untaken?.creates(collection, key))
+        .map((entry) => changeOf("delete", collection, entry, revision));
+    }
+    yield* snapshot.pages();
+  }
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
 }

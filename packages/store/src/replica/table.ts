@@ -1,3 +1,4 @@
+import { PAGE_SIZE } from "@lk/watch/internal";
 import btree from "sorted-btree";
 import type { Entry } from "../collection.js";
 
@@ -9,7 +10,7 @@ const HIGH_UNIT = /[\ud800-\uffff]/;
 export class Table {
   /** No record here has been written or deleted after this revision. */
   changedAt = 0;
-  readonly #tree = new BTree<string, Entry<unknown>>(undefined, compare);
+  #tree = new BTree<string, Entry<unknown>>(undefined, compare);
 
   get size(): number {
     return this.#tree.size;
@@ -38,6 +39,42 @@ export class Table {
     }
     return entries;
   }
+
+  /** The next page of records after that key, or the first page. Only the last one is short. */
+  pageAfter(key: string | undefined): Entry<unknown>[] {
+    const page: Entry<unknown>[] = [];
+    for (const [, entry] of this.#tree.entries(key && sortKey(key), [])) {
+      if (entry.key !== key && page.push(entry) === PAGE_SIZE) break;
+    }
+    return page;
+  }
+
+  /** All the records in order, a page at a time. */
+  *pages(): Generator<Entry<unknown>[], void, void> {
+    let page = this.pageAfter(undefined);
+    for (; page.length > 0; page = this.pageAfter(page.at(-1)?.key)) yield page;
+  }
+
+  /** A copy, in constant time. The two share their nodes until either writes to them. */
+  clone(): Table {
+    const copy = new Table();
+    copy.#tree = this.#tree.clone();
+    copy.changedAt = this.changedAt;
+    return copy;
+  }
+
+  /** Takes over the records of a table that is not used again. */
+  adopt(other: Table): void {
+    this.#tree = other.#tree;
+    this.changedAt = Math.max(this.changedAt, other.changedAt);
+  }
+}
+
+/** The collection's table, made if need be. */
+export function tableFor(tables: Map<string, Table>, collection: string): Table {
+  let table = tables.get(collection);
+  if (table === undefined) tables.set(collection, (table = new Table()));
+  return table;
 }
 
 function compare(a: string, b: string): number {

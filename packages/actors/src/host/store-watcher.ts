@@ -1,0 +1,50 @@
+import type { Batch, Part, Subscriber } from "@lk/store/internal";
+import { inSlices, type Steps } from "@lk/watch/internal";
+import { ActorWatcher } from "./actor-watcher.js";
+import type { Cell } from "./cell.js";
+import { type Turn, WatchTurn } from "./turn.js";
+
+/** How a {@link StoreWatcher} differs from one of a user's. */
+export interface StoreWatchOptions {
+  readonly part?: Part | undefined;
+  /** Drops the batch that is being taken in when it aborts. */
+  readonly signal?: AbortSignal;
+}
+
+/**
+ * A watch on the store. Its handler's steps are one turn, however many slices they take, and are
+ * cancelled when the watch ends.
+ */
+export class StoreWatcher extends ActorWatcher<Batch> implements Subscriber {
+  readonly part: Part | undefined;
+  #isTakingIn = false;
+
+  constructor(
+    cell: Cell,
+    handler: (batch: Batch) => Steps<unknown>,
+    { part, signal }: StoreWatchOptions = {},
+  ) {
+    const { ctx } = cell;
+    const isOver = (): boolean => this.ended || ctx.closed || signal?.aborted === true;
+    super(cell, (batch) => inSlices(ctx.clock, this.#takeIn(cell, handler(batch)), isOver), true);
+    this.part = part;
+  }
+
+  /**
+   * Whether the turn is between two slices of a batch. Even a reentrant call must wait for it, or
+   * it would not find an earlier write handled.
+   */
+  static isTakingIn(turn: Turn | undefined): boolean {
+    return turn instanceof WatchTurn && #isTakingIn in turn.watcher && turn.watcher.#isTakingIn;
+  }
+
+  *#takeIn(cell: Cell, steps: Steps<unknown>): Steps<unknown> {
+    this.#isTakingIn = true;
+    try {
+      return yield* steps;
+    } finally {
+      this.#isTakingIn = false;
+      if (cell.mailbox.calls > 0) cell.wake();
+    }
+  }
+}
