@@ -1,5 +1,5 @@
 import type { Change, ValueOf, Watchable } from "@lk/store";
-import { namesOf, recordId } from "@lk/store/internal";
+import { namesOf, type PagedChanges, recordId } from "@lk/store/internal";
 import { type Backoff, LkError, type Scope } from "@lk/watch";
 import {
   backoffMs,
@@ -7,17 +7,22 @@ import {
   checkFunction,
   checkMs,
   checkOptions,
+  inSlices,
   messageOf,
+  pagesOf,
+  type Steps,
 } from "@lk/watch/internal";
-import { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
 import { consume, isDueToStop } from "./consume.js";
 import { hostOf, type WorkContext } from "./context.js";
+import { type Assignment, follow, WHOLE } from "./follow.js";
+import { PausableBroker } from "./pausable-broker.js";
 import { FREE_RUNS, type Run, SelfTriggers } from "./self-triggers.js";
 
 const QUEUE = "keys";
 /** Keys that spin tend to do so together, so a loop reports one of them in this time. */
 const REPORT_SPIN_EVERY_MS = 60_000;
+const BY_OWN_KEY: Assignment = { name: "keys", keyOf: ({ key }) => key, share: WHOLE };
 
 /** What a run may ask for. */
 export interface ReconcileResult {
@@ -62,8 +67,8 @@ export interface ReconcileLoop {
  * Runs `reconciler` for every key of the collections, and again for each that changes or is
  * deleted. A key has one run at a time, and however many changes come during it, one more follows.
  * Runs go on beside the actor's turns, from the end of its init. One that throws is retried with
- * backoff, and a key that keeps triggering only itself is slowed. An orderly stop starts no run, and
- * waits for those in progress. Resolves once the watch is registered.
+ * backoff, and a key that keeps triggering only itself is slowed. An orderly stop starts no run,
+ * and waits for those in progress. Resolves once the watch is registered.
  */
 export async function reconcile<C extends Watchable>(
   ctx: WorkContext,
@@ -73,7 +78,9 @@ export async function reconcile<C extends Watchable>(
 ): Promise<ReconcileLoop> {
   checkOptions("reconcile", options, ["concurrency", "backoff", "resyncMs", "keyOf", "onError"]);
   const loop = new Loop(ctx, namesOf(collections), reconciler, options as ReconcileOptions);
-  await ctx.watch(collections, (changes) => loop.absorb(changes));
+  // A user's `keyOf` may differ from shard to shard, so each has to ask its own of every record.
+  const assignment = options.keyOf === undefined ? BY_OWN_KEY : undefined;
+  await follow(ctx, collections, assignment, (changes, isOurs) => loop.absorb(changes, isOurs));
   return { trigger: (key) => (ctx.owns(key) ? loop.trigger(key) : undefined) };
 }
 
@@ -84,7 +91,7 @@ class Loop {
   readonly #options: ReconcileOptions;
   readonly #backoff: Backoff;
   // It holds each key once, so the store's size bounds it.
-  readonly #broker = new Broker({ capacity: Infinity, ackTimeoutMs: Infinity });
+  readonly #broker = new PausableBroker({ capacity: Infinity, ackTimeoutMs: Infinity });
   /** The key that each live record concerns. */
   readonly #keys = new Map<string, string>();
   /** The keys that have changed while running. */
@@ -93,6 +100,7 @@ class Loop {
   /** The keys whose runs have just failed, and whose own writes the watch may have yet to show. */
   readonly #settling = new Set<string>();
   readonly #selfTriggers: SelfTriggers;
+  #hasHadBatch = false;
   #spinReportedAt = -Infinity;
 
   constructor(
@@ -116,20 +124,14 @@ class Loop {
     if (resyncMs < Infinity) scope.every(resyncMs, () => this.#resync());
   }
 
-  absorb(changes: readonly Change[]): void {
-    const { keyOf } = this.#options;
-    for (const change of changes) {
-      const record = recordId(change.collection, change.key);
-      const writer = this.#selfTriggers.takeWriter(record);
-      const before = this.#keys.get(record);
-      const concerned = keyOf === undefined ? change.key : keyOf(change);
-      const key = concerned !== undefined && this.#actor.owns(concerned) ? concerned : undefined;
-      if (key === undefined || change.type === "delete") this.#keys.delete(record);
-      else this.#keys.set(record, key);
-      // A record that has changed owners concerns both.
-      if (before !== undefined && before !== key) this.#noteChange(before, writer);
-      if (key !== undefined) this.#noteChange(key, writer);
-    }
+  /** Runs wait for a large batch, so that a key which many of its records concern runs once. */
+  absorb({ size, pages }: PagedChanges, isOurs: (key: string) => boolean): Steps {
+    const isFirst = !this.#hasHadBatch;
+    this.#hasHadBatch = true;
+    return this.#broker.fill(
+      size,
+      visit(pages, (change) => this.#absorbChange(change, isOurs, isFirst)),
+    );
   }
 
   trigger(key: string, cause: Run | undefined = this.#selfTriggers.current): void {
@@ -139,6 +141,22 @@ class Loop {
     if (state === "unacked") this.#changed.add(key);
     if (state === "waiting") this.#broker.cancel(key);
     this.#broker.enqueue({ id: key, queue: QUEUE, delayMs: this.#selfTriggers.pauseMs(key) });
+  }
+
+  #absorbChange(change: Change, isOurs: (key: string) => boolean, isFirstBatch: boolean): void {
+    const { keyOf } = this.#options;
+    const concerned = keyOf === undefined ? change.key : keyOf(change);
+    const key = concerned !== undefined && isOurs(concerned) ? concerned : undefined;
+    // Most records are other shards', and in the first batch none can have been ours before.
+    if (key === undefined && isFirstBatch) return;
+    const record = recordId(change.collection, change.key);
+    const writer = this.#selfTriggers.takeWriter(record);
+    const before = this.#keys.get(record);
+    if (key !== undefined && change.type === "put") this.#keys.set(record, key);
+    else if (before !== undefined) this.#keys.delete(record);
+    // A record that has changed owners concerns both.
+    if (before !== undefined && before !== key) this.#noteChange(before, writer);
+    if (key !== undefined) this.#noteChange(key, writer);
   }
 
   #noteChange(key: string, writer: Run | undefined): void {
@@ -153,10 +171,12 @@ class Loop {
     this.#actor.after(0, () => this.#settling.delete(key));
   }
 
-  #resync(): void {
-    for (const key of this.#keys.values()) {
+  #resync(): unknown {
+    const { clock, stopping } = this.#scope;
+    const steps = visit(pagesOf(this.#keys.values()), (key) => {
       if (!this.#failures.has(key) && this.#broker.stateOf(key) !== "unacked") this.trigger(key);
-    }
+    });
+    return inSlices(clock, this.#broker.fill(this.#keys.size, steps), () => stopping.aborted);
   }
 
   async #run(delivery: Delivery): Promise<void> {
@@ -197,9 +217,9 @@ class Loop {
     if (now < this.#spinReportedAt + REPORT_SPIN_EVERY_MS) return;
     this.#spinReportedAt = now;
     const message =
-      `${this.#scope.path} has run ${JSON.stringify(key)} over ${FREE_RUNS} times in a row because ` +
-      "of its own writes or triggers, and is slowing it down. Write only what differs, or return " +
-      "{ againAfterMs: 0 } from a run that makes progress.";
+      `${this.#scope.path} has run ${JSON.stringify(key)} over ${FREE_RUNS} times in a row ` +
+      "because of its own writes or triggers, and is slowing it down. Write only what differs, " +
+      "or return { againAfterMs: 0 } from a run that makes progress.";
     this.#actor.report(new LkError("LK_RECONCILE_SPINNING", message));
   }
 
@@ -211,5 +231,12 @@ class Loop {
       `${this.#scope.path} failed on ${JSON.stringify(key)}, and will try again: ` +
       `${messageOf(cause)}`;
     this.#actor.report(new LkError("LK_RECONCILE_FAILED", message, { cause }));
+  }
+}
+
+function* visit<T>(pages: Iterable<readonly T[]>, each: (item: T) => void): Steps {
+  for (const page of pages) {
+    for (const item of page) each(item);
+    yield;
   }
 }

@@ -1,34 +1,34 @@
-import type { Change, Collection } from "@lk/store";
-import { partOf } from "@lk/watch/internal";
-import type { Broker } from "../broker/broker.js";
+import type { Change, Collection, Entry } from "@lk/store";
+import type { PagedChanges } from "@lk/store/internal";
+import { pagesOf, type Steps } from "@lk/watch/internal";
 import type { Job } from "../broker/job.js";
 import type { WorkContext } from "../context.js";
+import { follow, type Share } from "../follow.js";
+import type { PausableBroker } from "../pausable-broker.js";
 import { JOBS_PER_TRANSACTION } from "./enqueue.js";
 import { enqueuedIn, type JobName, type JobRecord } from "./records.js";
-
-/** Which of a queue's `count` workers one is, counting from 0. */
-export interface Share {
-  readonly index: number;
-  readonly count: number;
-}
+import { SortedRuns } from "./sorted-runs.js";
 
 /** Keeps one worker's part of a queue's records in a broker, which decides what runs next. */
 export class Intake {
-  readonly #broker: Broker<JobName>;
+  readonly #broker: PausableBroker<JobName>;
   readonly #queue: string;
   /** For each record of this share, the id that its job has in the broker. */
   readonly #current = new Map<string, string>();
 
-  constructor(broker: Broker<JobName>, queue: string) {
+  constructor(broker: PausableBroker<JobName>, queue: string) {
     this.#broker = broker;
     this.#queue = queue;
   }
 
-  /** Follows the records until the actor ends. Resolves once the watch is registered. */
-  async follow(ctx: WorkContext, jobs: Collection<JobRecord>, share: Share): Promise<void> {
-    const isOurs = (key: string): boolean =>
-      ctx.owns(key) && partOf(key, share.count, "worker") === share.index;
-    await ctx.watch(jobs, (changes) => this.#absorb(changes, isOurs));
+  /**
+   * Follows the records until the actor ends. Resolves once the watch is registered. No job of a
+   * batch is delivered until all of that batch is in the broker.
+   */
+  follow(ctx: WorkContext, jobs: Collection<JobRecord>, share: Share): Promise<void> {
+    return follow(ctx, jobs, { name: "jobs", keyOf, share }, (changes, isOurs) =>
+      this.#absorb(changes, isOurs),
+    );
   }
 
   /** False of a job whose record has been removed or replaced since it was taken in. */
@@ -36,22 +36,38 @@ export class Intake {
     return payload !== undefined && this.#current.get(payload.id) === id;
   }
 
-  #absorb(changes: readonly Change<JobRecord>[], isOurs: (key: string) => boolean): void {
-    const arrivals = new Map<string, Job<JobName>>();
-    for (const change of changes) {
-      const job = change.type === "put" ? jobOf(this.#queue, change) : undefined;
-      const before = this.#current.get(change.key);
-      if (before === job?.id) continue;
-      // A put can end a job too: a watch that is behind does not show the delete before it.
-      if (before !== undefined) this.#broker.cancel(before);
-      this.#current.delete(change.key);
-      arrivals.delete(change.key);
-      if (job === undefined || !isOurs(change.value.key ?? change.key)) continue;
-      this.#current.set(change.key, job.id);
-      arrivals.set(change.key, job);
+  *#absorb({ pages }: PagedChanges, isOurs: (key: string) => boolean): Steps {
+    const arrivals = new SortedRuns<Job<JobName>>(retriesFirst);
+    for (const page of pages as Iterable<readonly Change<JobRecord>[]>) {
+      for (const change of page) {
+        const job = change.type === "put" ? jobOf(this.#queue, change) : undefined;
+        const before = this.#current.get(change.key);
+        if (before === job?.id) continue;
+        // A put can end a job too: a watch that is behind does not show the delete before it.
+        if (before !== undefined) this.#broker.cancel(before);
+        this.#current.delete(change.key);
+        if (job === undefined || !isOurs(keyOf(change))) continue;
+        this.#current.set(change.key, job.id);
+        arrivals.add(job);
+      }
+      yield;
     }
-    this.#broker.enqueueAll([...arrivals.values()].sort(retriesFirst));
+    yield* this.#broker.fill(arrivals.size, this.#enqueue(arrivals.sorted()));
   }
+
+  *#enqueue(jobs: Iterable<Job<JobName>>): Steps {
+    for (const page of pagesOf(jobs)) {
+      // A later change of the same batch may have ended a job.
+      this.#broker.enqueueAll(page.filter((job) => this.isCurrent(job)));
+      yield;
+    }
+  }
+}
+
+/** What assigns a job to a shard and a share. The replica calls it, so it takes any value. */
+function keyOf({ key: id, value }: Pick<Entry<unknown>, "key" | "value">): string {
+  const key = (value as Partial<JobRecord> | null)?.key;
+  return typeof key === "string" ? key : id;
 }
 
 function jobOf(queue: string, change: Change<JobRecord>): Job<JobName> {
@@ -64,6 +80,9 @@ function jobOf(queue: string, change: Change<JobRecord>): Job<JobName> {
 
 /** A key goes to the first job that asks. That must be the one which had it, or else the next. */
 function retriesFirst(a: Job, b: Job): number {
-  const lead = (pick: (job: Job) => number | undefined): number => (pick(b) ?? 0) - (pick(a) ?? 0);
-  return lead((job) => job.attempts) || lead((job) => job.priority) || -lead((job) => job.order);
+  return (
+    (b.attempts ?? 0) - (a.attempts ?? 0) ||
+    (b.priority ?? 0) - (a.priority ?? 0) ||
+    (a.order ?? 0) - (b.order ?? 0)
+  );
 }
