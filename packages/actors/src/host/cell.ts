@@ -30,6 +30,7 @@ import type { Host, RunScope } from "./host.js";
 import { Mailbox } from "./mailbox.js";
 import { Mourners } from "./mourners.js";
 import type { Launch, LifeListener, Run } from "./placement.js";
+import { StoreWatcher } from "./store-watcher.js";
 import { type Turn, WorkTurn } from "./turn.js";
 
 /** How long a life waits before it asks again whether the last one's writes have settled. */
@@ -246,7 +247,8 @@ export class Cell implements Runnable {
     const draining = term === "draining";
     // When winding down, batches and timers run only for the sake of calls queued behind them.
     const resting = warm && (draining || this.#phase === "stopping") && mailbox.calls === 0;
-    const turn = resting || (busy && !warm) ? undefined : mailbox.next(busy);
+    const held = busy && (!warm || StoreWatcher.isTakingIn(this.current));
+    const turn = resting || held ? undefined : mailbox.next(busy);
     if (turn === undefined) {
       if (this.#phase === "stopping" && this.#isDrained()) void this.close();
       return;

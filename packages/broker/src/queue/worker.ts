@@ -1,9 +1,9 @@
 import type { Fence } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { checkCount, checkFunction, invalid } from "@lk/watch/internal";
-import { Broker } from "../broker/broker.js";
 import { consume } from "../consume.js";
 import { hostOf, type WorkContext } from "../context.js";
+import { PausableBroker } from "../pausable-broker.js";
 import { Attempt, type WorkerContext } from "./attempt.js";
 import { Intake } from "./intake.js";
 import { Isolation } from "./isolation.js";
@@ -53,7 +53,7 @@ export async function startWorker<Payload>(
   };
   // The store bounds the jobs, and counts and times the attempts.
   const unlimited = { capacity: Infinity, maxAttempts: Infinity, ackTimeoutMs: Infinity };
-  const broker = new Broker<JobName>(unlimited);
+  const broker = new PausableBroker<JobName>(unlimited);
   const intake = new Intake(broker, queue);
   const running = new Set<Attempt<Payload>>();
   broker.enable(scope);
