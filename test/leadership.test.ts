@@ -252,7 +252,7 @@ describe("on a thread", () => {
     expect(shared[HANDLED]).toBe(0);
   });
 
-  test("with the main thread frozen, an actor stops at the deadline, as its calls say", async () => {
+  test("with the main thread frozen, an actor stops at the deadline and says so", async () => {
     await using store = await openStore("memory:");
     await using system = await startSystem({ store, threads: 1 });
     const shared = sharedWords();

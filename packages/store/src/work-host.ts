@@ -26,8 +26,8 @@ export interface WorkHost {
   /** Why the actor is closing, if that is a crash. */
   crash(): { readonly cause: unknown } | undefined;
   /**
-   * Has the error reported once this run of a transaction on `ctx.store` has committed, or may have.
-   * The main thread does that, so the report is made even if the actor's thread has ended by then.
+   * Has the error reported once this run of a transaction on `ctx.store` has committed, or may
+   * have. The main thread does that, even if the actor's thread has ended by then.
    */
   reportOnCommit(tx: Transaction, error: unknown): void;
   /** Registers a worker for the rest of the actor's life, and gives its id for claims. */

@@ -11,7 +11,7 @@ export interface Address {
   readonly keyed?: boolean;
   /** How many shards its supervisor has, if it has any. */
   readonly shards?: number;
-  /** The id of its system, if its supervisor has no leader, since each has an actor at this path. */
+  /** The id of its system, if its supervisor has no leader, since each system has its own. */
   readonly home?: string;
 }
 

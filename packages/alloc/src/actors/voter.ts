@@ -129,8 +129,8 @@ class Voter<Item> {
   }
 
   /**
-   * Gives back what the specs no longer ask for. Returns the subjects whose specs have changed again
-   * meanwhile, and may want it after all. They are decided when the watch has brought the change.
+   * Gives back what the specs no longer ask for. Returns the subjects whose specs have changed
+   * again, and may want it after all. They are decided when the watch has brought the change.
    */
   async #trim(subjects: readonly Subject<Item>[]): Promise<ReadonlySet<Subject<Item>>> {
     const outdated = await this.#giveUp(

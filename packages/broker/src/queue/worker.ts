@@ -1,8 +1,8 @@
 import { LkError } from "@lk/watch";
 import { checkCount, checkFunction, invalid } from "@lk/watch/internal";
-import { Broker } from "../broker/broker.js";
 import { consume } from "../consume.js";
 import { fenceOf, hostOf, type WorkContext } from "../context.js";
+import { PausableBroker } from "../pausable-broker.js";
 import { Attempt, type WorkerContext } from "./attempt.js";
 import { Intake } from "./intake.js";
 import { Isolation } from "./isolation.js";
@@ -51,7 +51,7 @@ export async function startWorker<Payload>(
   };
   // The store bounds the jobs, and counts and times the attempts.
   const unlimited = { capacity: Infinity, maxAttempts: Infinity, ackTimeoutMs: Infinity };
-  const broker = new Broker<JobName>(unlimited);
+  const broker = new PausableBroker<JobName>(unlimited);
   const intake = new Intake(broker, queue);
   const running = new Set<Attempt<Payload>>();
   broker.enable(scope);
