@@ -6,6 +6,8 @@ export interface DriverCall {
   readonly term: number | undefined;
   /** Aborts when the call has taken too long, is no longer wanted, or the term ends. */
   readonly signal: AbortSignal;
+  /** The name of the fleet that is calling. A fleet always gives it. */
+  readonly fleet?: string;
 }
 
 /** What a driver may tell of a server that it has made. All of it is stored, as JSON. */
@@ -37,4 +39,9 @@ export interface Driver<Template = unknown, Details = unknown> {
   check?(
     call: DriverCall & { readonly id: string; readonly details: Details },
   ): boolean | Promise<boolean>;
+  /**
+   * Whether the server is known to have exited. The fleet asks before it hands a ready server out,
+   * and replaces it instead, so this must answer at once. Throwing counts as no.
+   */
+  hasExited?(server: { readonly id: string; readonly details: Details }): boolean;
 }

@@ -157,7 +157,8 @@ export class Keeper {
           controller.abort(new LkError("LK_DRIVER_TIMEOUT", message));
           reject(signal.reason);
         });
-        Promise.resolve(work({ term: this.#ctx.term, signal })).then(resolve, reject);
+        const call: DriverCall = { term: this.#ctx.term, signal, fleet: this.#settings.name };
+        Promise.resolve(work(call)).then(resolve, reject);
       });
     } finally {
       await scope.close();
