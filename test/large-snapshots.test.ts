@@ -6,7 +6,7 @@ import { type Change, collection, openStore, type Store } from "@lk/store";
 import { Scope } from "@lk/watch";
 import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { gate, placements, testSystem } from "../packages/actors/test/harness.ts";
+import { gate, placements, record, testSystem } from "../packages/actors/test/harness.ts";
 import { FaultyLink } from "../packages/store/test/faulty-link.ts";
 import { chores, countHashes, follower, items, keeper } from "./fixtures/large-readers.ts";
 
@@ -119,6 +119,25 @@ describe("a watch", () => {
     setImmediate(() => watch.cancel());
     await opened;
     expect(handled).toEqual([]);
+  });
+
+  test("fails its actor if the store closes before the snapshot is handled", async () => {
+    const store = await newStore(new SlowClock());
+    await fill(store, keysUpTo(MANY), 1);
+    const system = await testSystem({ store, threads: 0 });
+    const crashes = record(system, "crashed");
+    const counter = defineActor({
+      name: "counter",
+      async init(ctx) {
+        let seen = 0;
+        await ctx.watch(items, (changes) => void (seen += changes.length));
+        return { seen: () => seen };
+      },
+    });
+    const ref = await system.spawn(counter);
+    const asked = ref.ask.seen();
+    await Promise.all([expect(asked).rejects.toThrow("The store is closed"), store.close()]);
+    await expect.poll(() => crashes).toMatchObject([{ cause: { code: "LK_STORE_CLOSED" } }]);
   });
 
   test("is never paused on a clock that stands still", async () => {

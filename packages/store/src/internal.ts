@@ -4,6 +4,7 @@ export { type BackendCall, intercept } from "./backends/intercept.js";
 export { type Claim, type Claimable, claimOf, handBackAll, handedBack } from "./claims.js";
 export { namesOf, recordId } from "./collection.js";
 export { fenced } from "./committer.js";
+export { storeClosed } from "./connection.js";
 export { checkKey, encodeValue, tooLarge } from "./encoding.js";
 export { openThrough } from "./open.js";
 export { recordsOn, type Session } from "./records.js";

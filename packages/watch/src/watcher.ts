@@ -83,7 +83,7 @@ export class Watcher<Batch> implements Watch, FeedReader, Runnable, Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.end();
+    this.cancel();
   }
 
   end(error?: unknown): void {

@@ -1,4 +1,4 @@
-import type { Batch, Part, Subscriber } from "@lk/store/internal";
+import { type Batch, type Part, type Subscriber, storeClosed } from "@lk/store/internal";
 import { inSlices, type Steps } from "@lk/watch/internal";
 import { ActorWatcher } from "./actor-watcher.js";
 import type { Cell } from "./cell.js";
@@ -18,6 +18,8 @@ export interface StoreWatchOptions {
 export class StoreWatcher extends ActorWatcher<Batch> implements Subscriber {
   readonly part: Part | undefined;
   #isTakingIn = false;
+  /** True until the handler has had the first snapshot, or the watch is no longer wanted. */
+  #owesSnapshot = true;
 
   constructor(
     cell: Cell,
@@ -38,10 +40,22 @@ export class StoreWatcher extends ActorWatcher<Batch> implements Subscriber {
     return turn instanceof WatchTurn && #isTakingIn in turn.watcher && turn.watcher.#isTakingIn;
   }
 
+  override cancel(): void {
+    this.#owesSnapshot = false;
+    super.cancel();
+  }
+
+  /** A store that closes before the snapshot fails the watch, or calls would find no state. */
+  override end(error?: unknown): void {
+    super.end(error ?? (this.#owesSnapshot && !this.ended ? storeClosed() : undefined));
+  }
+
   *#takeIn(cell: Cell, steps: Steps<unknown>): Steps<unknown> {
     this.#isTakingIn = true;
     try {
-      return yield* steps;
+      const result = yield* steps;
+      this.#owesSnapshot = false;
+      return result;
     } finally {
       this.#isTakingIn = false;
       if (cell.mailbox.calls > 0) cell.wake();
