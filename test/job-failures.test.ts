@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { type ActorContext, child, defineActor, keyed } from "@lk/actors";
-import { defineQueue, type RunningJob, reconcile } from "@lk/broker";
+import { defineQueue, type RunningJob, reconcile, type WorkContext } from "@lk/broker";
 import { collection, openStore } from "@lk/store";
+import { Scope } from "@lk/watch";
 import { ManualClock } from "@lk/watch/testing";
 import { describe, expect, test } from "vitest";
 import { record, testSystem } from "../packages/actors/test/harness.ts";
@@ -243,6 +244,33 @@ test("a failure is reported even if the reply to the commit that stored it is lo
   await clock.advance(20_000);
   expect(await queue.failed(store)).toHaveLength(1);
   expect(reported()).toMatchObject([{ code: "LK_JOB_FAILED" }]);
+});
+
+test("a context that a program puts together hears only of failures that are stored", async () => {
+  const { clock, store } = await startCluster();
+  const reports: unknown[] = [];
+  await store.leases.acquire("own", { holder: "me", ttlMs: 60_000 });
+  const fence = { lease: "own", term: 1 };
+  await using scope = new Scope("own", { clock });
+  const ctx: WorkContext = Object.assign(scope, {
+    store: store.fenced(fence),
+    term: fence.term,
+    owns: () => true,
+    report: (error: unknown) => void reports.push(error),
+    gauge: () => {},
+    watch: async (collections: never, handler: never) => store.watch(scope, collections, handler),
+  });
+  const queue = defineQueue<null>("q", { maxAttempts: 1 });
+  await queue.work(ctx, async ({ id }) => {
+    if (id === "fenced") await store.leases.release(fence);
+    throw new Error(id);
+  });
+  for (const id of ["stored", "fenced"]) {
+    await queue.enqueue(store, null, { id });
+    await clock.advance(1_000);
+  }
+  expect(await queue.failed(store)).toMatchObject([{ id: "stored" }]);
+  expect(reports).toMatchObject([{ code: "LK_JOB_FAILED", cause: { message: "stored" } }]);
 });
 
 test("a failure is reported even if its thread ends before the store has replied", async () => {

@@ -1,7 +1,7 @@
-import type { ChangeHandler, Fence, Records, ValueOf, Watchable } from "@lk/store";
+import type { ChangeHandler, Fence, Records, Transaction, ValueOf, Watchable } from "@lk/store";
 import { type WorkHost, workHost } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { identityOf } from "@lk/watch/internal";
+import { hasCode, identityOf } from "@lk/watch/internal";
 
 /** The part of an actor's `ctx` that this package uses. */
 export interface WorkContext extends Scope {
@@ -28,9 +28,28 @@ export function hostOf(ctx: WorkContext): WorkHost {
     isStopping: () => ctx.stopping.aborted,
     holdStop: () => () => {},
     crash: () => undefined,
-    reportOnCommit: (_, error) => ctx.report(error),
+    ...reportingAfterCommit(ctx),
     addWorker: () => identityOf(ctx.clock).uuid(),
     isLive: async () => false,
+  };
+}
+
+/** Holds each run's report until the outcome of its transaction is known. */
+function reportingAfterCommit(ctx: WorkContext): Pick<WorkHost, "transact" | "reportOnCommit"> {
+  const reports = new WeakMap<Transaction, unknown>();
+  return {
+    reportOnCommit: (tx, error) => void reports.set(tx, error),
+    async transact(work) {
+      let lastRun: Transaction | undefined;
+      try {
+        return await ctx.store.transact((tx) => work((lastRun = tx)));
+      } catch (error) {
+        if (!hasCode(error, "LK_COMMIT_UNKNOWN")) lastRun = undefined;
+        throw error;
+      } finally {
+        if (lastRun !== undefined && reports.has(lastRun)) ctx.report(reports.get(lastRun));
+      }
+    },
   };
 }
 

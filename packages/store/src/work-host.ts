@@ -25,9 +25,11 @@ export interface WorkHost {
   holdStop(scope: Scope): () => void;
   /** Why the actor is closing, if that is a crash. */
   crash(): { readonly cause: unknown } | undefined;
+  /** As `ctx.store.transact`, for a transaction that may call `reportOnCommit`. */
+  transact<R>(work: (tx: Transaction) => Promise<R>): Promise<R>;
   /**
-   * Has the error reported once this run of a transaction on `ctx.store` has committed, or may
-   * have. The main thread does that, even if the actor's thread has ended by then.
+   * Has the error reported once this run of a transaction has committed, or may have. The main
+   * thread does that, even if the actor's thread has ended by then.
    */
   reportOnCommit(tx: Transaction, error: unknown): void;
   /** Registers a worker for the rest of the actor's life, and gives its id for claims. */

@@ -10,6 +10,7 @@ export function workHostOf(cell: Cell): WorkHost {
     isStopping: () => cell.isStopping(),
     holdStop: (scope) => cell.drain.hold(activities.getStore() ?? background(ctx, run.tree), scope),
     crash: () => cell.failure,
+    transact: (work) => ctx.store.transact(work),
     reportOnCommit: attachReport,
     addWorker(worker) {
       const id = cell.host.newId();

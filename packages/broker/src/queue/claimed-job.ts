@@ -49,7 +49,7 @@ export class ClaimedJob<Payload> {
    */
   claim(company: Company, isolated: boolean): Promise<JobRecord<Payload> | Next | "isolate"> {
     const { jobs, worker, fence } = this.#by;
-    return this.#by.store.transact(async (tx) => {
+    return this.#by.host.transact(async (tx) => {
       const record = await this.#read(tx);
       if (record === undefined) return undefined;
       if (record.running) {
@@ -92,7 +92,7 @@ export class ClaimedJob<Payload> {
 
   /** Stores how the attempt ended. */
   end(ending: Ending): Promise<Next> {
-    return this.#by.store.transact(async (tx) => {
+    return this.#by.host.transact(async (tx) => {
       const record = await this.#read(tx);
       // If it is somebody else's now, the next claim finds out what became of it.
       if (record === undefined || !this.#isOwn(record)) return record?.dueAt;
