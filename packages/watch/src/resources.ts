@@ -21,6 +21,9 @@ export const resourceMade: Channel = channel("lk:resource");
  */
 export const endsFirst: unique symbol = Symbol("endsFirst");
 
+/** A property that is true while a resource will end with no help, as a timer that fires once. */
+export const endsByItself: unique symbol = Symbol("endsByItself");
+
 /** A link in a scope's list, which is what makes adding and forgetting O(1). */
 export class Resource implements Owned {
   readonly kind: string;
@@ -36,6 +39,7 @@ export class Resource implements Owned {
     this.older = list.newest;
     if (this.older !== undefined) this.older.newer = this;
     list.newest = this;
+    list.size += 1;
   }
 
   get live(): boolean {
@@ -47,6 +51,7 @@ export class Resource implements Owned {
     if (this.newer === undefined) this.#list.newest = this.older;
     else this.newer.older = this.older;
     if (this.older !== undefined) this.older.newer = this.newer;
+    this.#list.size -= 1;
     this.#list = this.older = this.newer = undefined;
   }
 }
@@ -54,6 +59,7 @@ export class Resource implements Owned {
 /** What one scope owns. */
 export class ResourceList {
   newest: Resource | undefined;
+  size = 0;
 
   *[Symbol.iterator](): Iterator<Resource> {
     for (let next = this.newest; next !== undefined; next = next.older) yield next;

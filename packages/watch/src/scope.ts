@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { checkFunction, checkMs, invalid, reportUnknownOptions } from "./arguments.js";
 import { type Clock, systemClock } from "./clock.js";
 import { LkError } from "./errors.js";
+import { Growth, GROWTH_STEP } from "./growth.js";
 import { Patience } from "./patience.js";
 import { deferred } from "./promises.js";
 import { type Cleanup, type Owned, Resource, ResourceList, resourceMade } from "./resources.js";
@@ -45,6 +46,9 @@ export const beginStop: unique symbol = Symbol("beginStop");
 /** The key of the method that begins closing, and leaves the cleanups for later. */
 export const seal: unique symbol = Symbol("seal");
 
+/** The key of the method that reports a likely leak, which must end nothing. */
+export const warn: unique symbol = Symbol("warn");
+
 /** The owner of watches, timers, tasks, cleanups and other scopes, all of which end with it. */
 export class Scope implements AsyncDisposable {
   readonly name: string;
@@ -56,6 +60,7 @@ export class Scope implements AsyncDisposable {
   readonly #resources = new ResourceList();
   #closeTimeoutMs: number;
   #patience: Patience | undefined;
+  #growth: Growth | undefined;
   #state: "open" | "stopping" | "sealed" = "open";
   #closing: Promise<void> | undefined;
   // Made on demand: a controller weighs more than all the rest of a scope.
@@ -123,6 +128,7 @@ export class Scope implements AsyncDisposable {
     // and handing it over. The closing that follows will end it.
     if (this.#state === "sealed") throw this.#refusal(kind);
     const resource = new Resource(this.#resources, kind, cleanup);
+    if (this.#resources.size >= GROWTH_STEP && kind !== "call") this.#noteGrowth(resource);
     if (resourceMade.hasSubscribers) resourceMade.publish({ scope: this, resource });
     return resource;
   }
@@ -231,6 +237,13 @@ export class Scope implements AsyncDisposable {
     return this.#parent === undefined ? work() : this.#parent[enter](work);
   }
 
+  /** For lk's own packages. False if the growth of `from` is expected for now. */
+  [warn](error: LkError, from: Scope): boolean {
+    if (this.#parent !== undefined) return this.#parent[warn](error, from);
+    from.fail(error);
+    return true;
+  }
+
   /** For lk's own packages. Cleanups here and below are still run, but no longer waited for. */
   [giveUp](): void {
     this.#closeTimeoutMs = 0;
@@ -258,6 +271,14 @@ export class Scope implements AsyncDisposable {
     for (const child of this.#children()) child[seal]();
     this.#abort();
     this.#resources.endWaits();
+  }
+
+  #noteGrowth(resource: Resource): void {
+    this.#growth ??= new Growth(this.#resources, {
+      path: this.path,
+      warn: (error) => !this.closed && this[warn](error, this),
+    });
+    this.#growth.add(resource);
   }
 
   #refusal(kind: string): LkError {

@@ -1,6 +1,6 @@
 import { checkFunction } from "./arguments.js";
 import { isThenable } from "./promises.js";
-import type { Owned } from "./resources.js";
+import { endsByItself, type Owned } from "./resources.js";
 import { enter, type Scope } from "./scope.js";
 
 /** A timer that belongs to a scope. */
@@ -38,6 +38,10 @@ export class ScopeTimer implements Timer, Disposable {
 
   [Symbol.dispose](): void {
     this.cancel();
+  }
+
+  get [endsByItself](): boolean {
+    return !this.#repeats;
   }
 
   #fire(): void {

@@ -1,6 +1,7 @@
 import { onAbort } from "./abort.js";
 import { checkMs, reportUnknownOptions } from "./arguments.js";
-import { endsFirst, type Owned } from "./resources.js";
+import { LkError } from "./errors.js";
+import { endsByItself, endsFirst, type Owned } from "./resources.js";
 import type { Scope } from "./scope.js";
 
 /** A name seldom has a second waiter, and a set weighs more than all the rest of a wait. */
@@ -106,12 +107,14 @@ export class WatchSet implements Disposable {
 
   /**
    * Resolves to true once something has fired, and to false at the timeout or when the scope
-   * closes. Rejects with the signal's reason if that aborts. Call it once.
+   * closes. Rejects with the signal's reason if that aborts.
+   * @throws `LK_ALREADY_WAITED`, as a rejection, from a second call. The first wait goes on.
    */
   wait(options: { timeoutMs?: number; signal?: AbortSignal | undefined } = {}): Promise<boolean> {
     reportUnknownOptions("watchSet.wait", options, ["timeoutMs", "signal"]);
     const { timeoutMs = Infinity, signal } = options;
     return new Promise((resolve, reject) => {
+      if (this.#resolve !== undefined) throw alreadyWaited();
       if (!(typeof timeoutMs === "number" && timeoutMs >= 0)) this.cancel();
       checkMs("timeoutMs", timeoutMs);
       const abort = (): void => {
@@ -153,8 +156,19 @@ export class WatchSet implements Disposable {
   }
 
   /** @internal */
+  get [endsByItself](): boolean {
+    return this.#resolve !== undefined;
+  }
+
+  /** @internal */
   [wake](): void {
     this.#state = "changed";
     this.cancel();
   }
+}
+
+/** A set that is over would resolve each wait at once, and a loop of those would spin. */
+function alreadyWaited(): LkError {
+  const message = "A WatchSet serves one wait. Make and fill a new one for each wait.";
+  return new LkError("LK_ALREADY_WAITED", message);
 }

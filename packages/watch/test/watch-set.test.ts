@@ -25,6 +25,17 @@ test("a wait that is refused frees its registrations too", async () => {
   expect([triggers.size, scope.census()]).toEqual([0, []]);
 });
 
+test("a second wait is refused, and leaves the first alone", async () => {
+  await using scope = new Scope("test");
+  const [triggers, set] = [new Triggers(), new WatchSet(scope)];
+  set.add(triggers, "key");
+  const first = set.wait();
+  await expect(set.wait()).rejects.toMatchObject({ code: "LK_ALREADY_WAITED" });
+  triggers.fire("key");
+  expect(await first).toBe(true);
+  await expect(set.wait()).rejects.toMatchObject({ code: "LK_ALREADY_WAITED" });
+});
+
 test("a timeout, an abort and a closing scope each free the registrations", async () => {
   const clock = new ManualClock();
   const [scope, triggers, controller] = [

@@ -1,0 +1,54 @@
+import { type LkError, Scope, Triggers, WatchSet } from "@lk/watch";
+import { ManualClock } from "@lk/watch/testing";
+import { expect, onTestFinished, test } from "vitest";
+
+function watched() {
+  const errors: LkError[] = [];
+  const onError = (error: unknown) => void errors.push(error as LkError);
+  const scope = new Scope("app", { clock: new ManualClock(), onError });
+  onTestFinished(() => scope.close());
+  return { scope, errors };
+}
+
+async function repeat(count: number, work: (n: number) => unknown) {
+  for (let n = 0; n < count; n++) await work(n);
+}
+
+test("a kind that keeps growing is reported once, with the line that made those it holds", async () => {
+  const { scope, errors } = watched();
+  const inner = scope.child("inner");
+  const leaky = () => inner.defer(() => {}, "socket");
+  const tidy = () => inner.defer(() => {}, "socket").forget();
+  await repeat(5_000, () => [tidy(), tidy(), leaky()]);
+  expect(errors).toMatchObject([{ code: "LK_RESOURCES_GROWING" }]);
+  expect(errors[0]?.message).toMatch(
+    /^"app\/inner" holds 1?\d{3} resources of the kind "socket".* at leaky .*growth\.test\.ts:\d+/,
+  );
+  expect(inner.closed).toBe(false);
+});
+
+test("a leak is seen after a higher peak, and each kind has a report of its own", async () => {
+  const { scope, errors } = watched();
+  const peak = Array.from({ length: 50_000 }, () => scope.defer(() => {}));
+  await Promise.resolve();
+  for (const owned of peak) owned.forget();
+  await repeat(1_500, () => [scope.every(1_000, () => {}), scope.child("session")]);
+  expect(errors.map(({ message }) => /kind "(\w+)"/.exec(message)?.[1]).sort()).toEqual([
+    "scope",
+    "timer",
+  ]);
+});
+
+test("a large or busy scope is not reported", async () => {
+  const { scope, errors } = watched();
+  const triggers = new Triggers();
+  const held = Array.from({ length: 5_000 }, () => scope.defer(() => {}));
+  await repeat(10_000, () => held.push(scope.defer(() => {})) && held.shift()?.forget());
+  await repeat(20_000, () => {
+    scope.after(60_000, () => {});
+    const set = new WatchSet(scope);
+    set.add(triggers, "key");
+    void set.wait();
+  });
+  expect(errors).toEqual([]);
+});
