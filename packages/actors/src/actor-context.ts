@@ -1,4 +1,13 @@
-import type { ChangeHandler, Fence, Reader, Records, ValueOf, Watchable } from "@lk/store";
+import type {
+  ChangeHandler,
+  Fence,
+  QueryOptions,
+  QueryResult,
+  Reader,
+  Records,
+  ValueOf,
+  Watchable,
+} from "@lk/store";
 import type { FanoutWatchOptions, Scope, Watch } from "@lk/watch";
 import type { Ref } from "./calls/ref.js";
 import type { Actor, ArgsAnd } from "./definition.js";
@@ -42,6 +51,18 @@ export interface ActorContext extends Scope {
   /** In a method, aborts when the caller gives up or the actor stops. Elsewhere it is `signal`. */
   readonly callSignal: AbortSignal;
   /**
+   * A scope that closes when the present call, batch, timer, job, task or init has been handled. A
+   * call's reply waits for its cleanups. If those fail that is reported, and the actor lives on.
+   * @throws `LK_NO_CALL` in code that runs outside all of those, or after its own has ended.
+   */
+  readonly callScope: Scope;
+  /**
+   * A blocking query, as `store.query` is, that ends with the actor. One that would wait rejects
+   * with `LK_STOPPING` once an orderly stop has begun, and any with `LK_SCOPE_CLOSED` after it. In
+   * a method it holds up other turns, so make that reentrant, or query in a `task`.
+   */
+  query<T>(read: (reader: Reader) => T, options?: QueryOptions): Promise<QueryResult<T>>;
+  /**
    * Watches as `store.watch` does, or watches a topic's later events. Resolves once registered. The
    * snapshot is handled before the next ordinary turn, and a change before any call made after it.
    */
@@ -52,11 +73,11 @@ export interface ActorContext extends Scope {
     options?: FanoutWatchOptions<T>,
   ): Promise<Watch>;
   /**
-   * Gives synchronous reads of these collections and their indexes, for as long as the actor lives.
-   * They are live: they may move on at any await, and show the actor's own writes once those
-   * resolve.
+   * Gives synchronous reads of these collections and their indexes, until it is disposed or the
+   * actor ends. They are live: they may move on at any await, and show the actor's own writes once
+   * those resolve.
    */
-  view(collections: Watchable): Promise<Reader>;
+  view(collections: Watchable): Promise<Reader & Disposable>;
   /**
    * Shows numbers in the system's status and metrics, for as long as the actor lives. `read` is
    * called between or during turns, so it must only read. If it throws, the actor crashes.

@@ -16,7 +16,16 @@ import type { Actor } from "./definition.js";
 import { Events } from "./events.js";
 import { FailureLog } from "./failure-log.js";
 import { Host } from "./host/host.js";
-import type { Code, Hub, Run, SpawnRequest, StoreHold, Surroundings } from "./host/placement.js";
+import type {
+  Code,
+  Hub,
+  QueryHost,
+  Run,
+  SpawnRequest,
+  StoreHold,
+  Surroundings,
+} from "./host/placement.js";
+import { reportStrayQueries } from "./host/stray-queries.js";
 import { Router } from "./router.js";
 import { QueueWorkers } from "./supervision/queue-workers.js";
 import { Spawned } from "./supervision/spawned.js";
@@ -94,6 +103,7 @@ export class Runtime implements Surroundings, Exchange {
     this.events = new Events(scope);
     this.caller = new Caller(scope.clock, this);
     this.host = new Host(scope, this.caller, this);
+    if (store !== undefined) reportStrayQueries(scope, coreOf(store));
   }
 
   /** An id that nothing else has, on any replica. */
@@ -147,6 +157,10 @@ export class Runtime implements Surroundings, Exchange {
   publish(name: string, packed: unknown): void {
     this.outbound.get(name)?.append(packed);
     this.#topics.get(name)?.append(deepFreeze(unpack(packed, this.caller)));
+  }
+
+  queryHost(): QueryHost {
+    return this.storeCore();
   }
 
   holdStore(): StoreHold {

@@ -7,6 +7,7 @@ export { fenced } from "./committer.js";
 export { storeClosed } from "./connection.js";
 export { checkKey, encodeValue, tooLarge } from "./encoding.js";
 export { openThrough } from "./open.js";
+export { Queries, type Querier } from "./query.js";
 export { recordsOn, type Session } from "./records.js";
 export { type PagedWatchHost, watchPages } from "./paged-watch.js";
 export { type Batch, batchHandler, type PagedChanges } from "./replica/batch.js";

@@ -1,13 +1,17 @@
-import { LkError, type Scope, WatchSet } from "@lk/watch";
+import { LkError, type Scope, Triggers, WatchSet } from "@lk/watch";
 import {
   checkCount,
   checkFunction,
   checkMs,
   invalid,
   isThenable,
+  largestOwner,
   reportUnknownOptions,
+  Tally,
+  untilAborted,
 } from "@lk/watch/internal";
 import { type Reader, readerOf, type Tracking } from "./reader.js";
+import type { Catalog } from "./replica/catalog.js";
 import type { Replica } from "./replica/replica.js";
 
 const DEFAULT_WAIT_MS = 300_000;
@@ -34,7 +38,20 @@ export interface QueryResult<T> {
   readonly index: number;
 }
 
+/** Who makes a query: the store for its callers, or an actor. */
+export interface Querier {
+  /** Owns the wait. */
+  readonly scope: Scope;
+  /** The function's name, for warnings. */
+  readonly name: string;
+  /** Called before each read, and throws to end the query. Those who have it can be woken. */
+  check?(mayWait: boolean): void;
+  /** Gives a promise if the replica has yet to get the collection. The read is then repeated. */
+  prepare?(collection: string): Promise<unknown> | undefined;
+}
+
 interface Query<T> {
+  readonly by: Querier;
   readonly read: (reader: Reader) => T;
   readonly index: number;
   readonly signal: AbortSignal | undefined;
@@ -43,50 +60,66 @@ interface Query<T> {
   readonly reject: (error: unknown) => void;
 }
 
-/** A store's blocking queries. */
+/** The blocking queries on one replica. */
 export class Queries {
-  readonly #scope: Scope;
   readonly #replica: Replica;
+  readonly #head: () => Promise<number>;
+  /** Named by the paths of the queriers' scopes. */
+  readonly #wakes = new Triggers();
+  readonly #owners = new Tally();
   #blocked = 0;
 
-  constructor(scope: Scope, replica: Replica) {
-    this.#scope = scope;
+  /** `head` asks the backend for its latest revision. */
+  constructor(replica: Replica, head: () => Promise<number>) {
     this.#replica = replica;
+    this.#head = head;
   }
 
   get blocked(): number {
     return this.#blocked;
   }
 
+  /** Has the blocked queries of one querier, or of all, call `check` again. */
+  wake(by?: Querier): void {
+    if (by === undefined) this.#wakes.fireAll();
+    else this.#wakes.fire(by.scope.path);
+  }
+
   // Not an async loop, whose frames would double what a blocked query weighs. Nor may one round
   // return the next one's promise: that chain would grow with every wake.
-  run<T>(read: (reader: Reader) => T, options: QueryOptions): Promise<QueryResult<T>> {
+  run<T>(by: Querier, read: (reader: Reader) => T, options: QueryOptions): Promise<QueryResult<T>> {
     return new Promise((resolve, reject) => {
       const { index = 0, waitMs = DEFAULT_WAIT_MS, signal } = options;
-      reportUnknownOptions("store.query", options, QUERY_OPTIONS);
+      reportUnknownOptions(by.name, options, QUERY_OPTIONS);
       checkFunction("The query", read);
       checkCount("index", index, 0);
-      const { clock, random } = this.#scope;
+      const { clock, random } = by.scope;
       // In steps, because Node keeps a list of timers for each different delay.
       const jitter = (Math.floor(random() * JITTER_STEPS) / JITTER_STEPS) * JITTER;
       const fullMs = Math.min(checkMs("waitMs", waitMs), LONGEST_WAIT_MS) * (1 + jitter);
-      this.#round({ read, index, signal, until: clock.monotonic() + fullMs, resolve, reject });
+      this.#round({ by, read, index, signal, until: clock.monotonic() + fullMs, resolve, reject });
     });
   }
 
   /** Reads, and then either settles the query or waits for the next round. */
   #round<T>(query: Query<T>): void {
-    const { read, index, signal } = query;
-    const leftMs = query.until - this.#scope.clock.monotonic();
-    const mayWait = index > 0 && leftMs > 0 && !this.#scope.closed;
+    const { by, index, signal } = query;
+    const leftMs = query.until - by.scope.clock.monotonic();
+    const mayWait = index > 0 && leftMs > 0 && !by.scope.closed;
     const tracking = mayWait
-      ? { watchSet: new WatchSet(this.#scope), since: index, changed: false }
+      ? { watchSet: new WatchSet(by.scope), since: index, changed: false }
       : undefined;
     try {
       signal?.throwIfAborted();
-      const value = this.#read(read, tracking);
-      if (tracking?.changed === false) return this.#wait(query, value, tracking.watchSet, leftMs);
-      this.#finish(query, value);
+      by.check?.(mayWait);
+      const result = this.#read(query, tracking);
+      if ("missing" in result) {
+        this.#unlessEnded(query, result.missing).then(() => this.#round(query), query.reject);
+      } else if (tracking?.changed === false) {
+        return this.#wait(query, result.value, tracking.watchSet, leftMs);
+      } else {
+        this.#finish(query, result.value);
+      }
     } catch (error) {
       query.reject(error);
     }
@@ -94,37 +127,81 @@ export class Queries {
   }
 
   #wait<T>(query: Query<T>, value: T, watchSet: WatchSet, ms: number): void {
+    const { scope } = query.by;
     if (this.#blocked === MAX_BLOCKED) {
-      const message = `${MAX_BLOCKED} queries are blocked. Abort those that nobody waits for.`;
-      throw new LkError("LK_STORE_BUSY", message);
+      const message = `${MAX_BLOCKED} queries are blocked. ${largestOwner(this.#owners)}`;
+      throw new LkError("LK_STORE_BUSY", `${message} Abort those that nobody waits for.`);
     }
+    if (query.by.check !== undefined) watchSet.add(this.#wakes, scope.path);
     let timedOut = false;
     // Settled in the timer itself: a change that came just after would hide behind a later
     // revision.
-    const disarm = this.#scope.clock.setTimer(ms, () => {
+    const disarm = scope.clock.setTimer(ms, () => {
       timedOut = watchSet.cancel();
       if (timedOut) this.#finish(query, value);
     });
     // If it was aborted, the next round throws the reason.
     const ended = (): void => {
       this.#blocked -= 1;
+      this.#owners.remove(scope.path);
       disarm();
       if (!timedOut) this.#round(query);
     };
     this.#blocked += 1;
+    this.#owners.add(scope.path);
     watchSet.wait({ signal: query.signal }).then(ended, ended);
   }
 
-  #finish<T>({ index, resolve }: Query<T>, value: T): void {
-    resolve({ value, index: Math.max(index, this.#replica.revision) });
+  /**
+   * An index that is ahead of the replica may come from another that is further on, and then it
+   * must not fall. One that is ahead of the backend itself comes from a store that was replaced.
+   */
+  #finish<T>(query: Query<T>, value: T): void {
+    const { by, index, signal, resolve, reject } = query;
+    const { revision } = this.#replica;
+    if (index <= revision) return resolve({ value, index: revision });
+    let head = index;
+    const asked = this.#head().then(
+      (answer) => (head = answer),
+      // A backend that does not answer shows nothing, and its outage is reported elsewhere.
+      () => {},
+    );
+    const answer = (): void => {
+      signal?.throwIfAborted();
+      by.check?.(false);
+      resolve({ value, index: head < index ? revision : index });
+    };
+    this.#unlessEnded(query, asked).then(answer).catch(reject);
   }
 
-  #read<T>(read: (reader: Reader) => T, tracking?: Tracking): T {
-    const value = read(readerOf((name) => this.#replica.catalog(name), tracking));
-    if (!isThenable(value)) return value;
-    // The caller never gets this promise, so its rejection would end the process.
-    value.then(undefined, () => {});
-    // What it read after an await would go untracked, and its changes unnoticed.
-    throw invalid("The query's result", "no promise", value);
+  /** Settles as `work` does, or resolves as soon as the query is aborted or its owner closes. */
+  async #unlessEnded<T>({ by, signal }: Query<T>, work: Promise<unknown>): Promise<void> {
+    const owned = untilAborted(work, by.scope.signal);
+    await (signal === undefined ? owned : untilAborted(owned, signal));
+    if (!by.scope.closed && !signal?.aborted) await work;
+  }
+
+  /** Runs the query's function. If that meets a missing collection, its outcome does not count. */
+  #read<T>(
+    { by, read }: Query<T>,
+    tracking?: Tracking,
+  ): { value: T } | { missing: Promise<unknown> } {
+    let missing: Promise<unknown> | undefined;
+    const open = (name: string): Catalog => {
+      missing ??= by.prepare?.(name);
+      if (missing === undefined) return this.#replica.catalog(name);
+      throw new Error(`"${name}" is on its way to this thread. The query will run again.`);
+    };
+    try {
+      const value = read(readerOf(open, tracking));
+      if (!isThenable(value)) return missing === undefined ? { value } : { missing };
+      // The caller never gets this promise, so its rejection would end the process.
+      value.then(undefined, () => {});
+      // What it read after an await would go untracked, and its changes unnoticed.
+      throw invalid("The query's result", "no promise", value);
+    } catch (error) {
+      if (missing === undefined) throw error;
+      return { missing };
+    }
   }
 }

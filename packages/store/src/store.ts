@@ -13,7 +13,7 @@ import { type ChangeHandler, namesOf, type ValueOf, type Watchable } from "./col
 import { Committer } from "./committer.js";
 import { type Connection, storeClosed } from "./connection.js";
 import { checkFence, Leases } from "./leases.js";
-import { Queries, type QueryOptions, type QueryResult } from "./query.js";
+import { Queries, type Querier, type QueryOptions, type QueryResult } from "./query.js";
 import type { Reader } from "./reader.js";
 import { Records, type Session } from "./records.js";
 import { type Batch, batchHandler } from "./replica/batch.js";
@@ -29,6 +29,11 @@ const cores = new WeakMap<object, StoreCore>();
 export interface StoreCore extends Session {
   readonly scope: Scope;
   readonly replica: Replica;
+  readonly queries: Queries;
+  /** Each is called when `store.query` is given an index, in the caller's async context. */
+  readonly queryObservers: Set<() => void>;
+  /** Asks the backend for its latest revision. */
+  readHead(): Promise<number>;
   /** @throws `LK_STORE_CLOSED` */
   subscribe(reader: FeedReader, collections: readonly string[]): Subscription;
   /** Fills a store that was never written to. False for any other. */
@@ -62,7 +67,7 @@ export class Store extends Records implements AsyncDisposable {
   readonly leases: Leases;
   readonly #core: StoreCore;
   readonly #committer: Committer;
-  readonly #queries: Queries;
+  readonly #querier: Querier;
   readonly #tail: Tail;
   readonly #closingListeners = new Set<(error: unknown) => void>();
   #closing: Promise<void> | undefined;
@@ -78,6 +83,9 @@ export class Store extends Records implements AsyncDisposable {
     const inner: StoreCore = {
       scope: connection.scope,
       replica,
+      queries: new Queries(replica, () => tail.readHead()),
+      queryObservers: new Set(),
+      readHead: () => tail.readHead(),
       get: async (collection, key) => whileOpen(replica).get(collection, key),
       list: async (collection, prefix) => whileOpen(replica).list(collection, prefix),
       commit: (proposal) => whileOpen(committer).commit(proposal),
@@ -94,7 +102,7 @@ export class Store extends Records implements AsyncDisposable {
     this.#core = inner;
     cores.set(this, inner);
     this.#committer = committer;
-    this.#queries = new Queries(connection.scope, replica);
+    this.#querier = { scope: connection.scope, name: "store.query" };
     this.#tail = tail;
     this.leases = new Leases(connection, tail);
     connection.onRewound = (error) => {
@@ -135,17 +143,19 @@ export class Store extends Records implements AsyncDisposable {
    * Runs `read`, which must be synchronous, and gives its result and this process's revision. Given
    * an `index`, it first waits for as long as it can show that nothing `read` looked at has changed
    * since then. The end of the wait, or of the store, gives the unchanged result. The index that it
-   * gives is never below the one asked for. Aborting rejects with the signal's reason.
+   * gives is below the one asked for only if the backend itself has not got that far. Aborting
+   * rejects with the signal's reason. An actor uses `ctx.query`, which ends with it.
    */
   query<T>(read: (reader: Reader) => T, options: QueryOptions = {}): Promise<QueryResult<T>> {
     if (this.#closing !== undefined) return Promise.reject(this.#failure ?? storeClosed());
-    return this.#queries.run(read, options);
+    if (options?.index) for (const observe of this.#core.queryObservers) observe();
+    return this.#core.queries.run(this.#querier, read, options);
   }
 
   /** Its revision, health and size, from memory. */
   status(): StoreStatus {
-    const { replica } = this.#core;
-    const waits = { queries: this.#queries.blocked, registrations: replica.registrations() };
+    const { replica, queries } = this.#core;
+    const waits = { queries: queries.blocked, registrations: replica.registrations() };
     return {
       revision: this.revision,
       ...this.#tail.health,
@@ -178,6 +188,7 @@ export class Store extends Records implements AsyncDisposable {
     const { scope, replica } = this.#core;
     for (const listener of this.#closingListeners) listener(this.#failure ?? storeClosed());
     this.#closingListeners.clear();
+    this.#core.queries.wake();
     await endsWithin(scope.clock, CLOSE_WAIT_MS, this.#committer.idle);
     replica.endWatches();
     await scope.close();

@@ -26,6 +26,8 @@ export class Tail {
   #curious = false;
   #idleMs = Infinity;
   #heardAt = 0;
+  #lastHeadRead: Promise<unknown> = Promise.resolve();
+  #nextHeadRead: Promise<number> | undefined;
 
   constructor(connection: Connection, replica: Replica) {
     this.#connection = connection;
@@ -91,6 +93,22 @@ export class Tail {
     } finally {
       if (waiter !== undefined) this.#waiters.delete(waiter);
     }
+  }
+
+  /**
+   * The backend's latest revision, from a read that begins after this call. Callers share reads,
+   * and one is under way at a time.
+   */
+  readHead(): Promise<number> {
+    if (this.#nextHeadRead !== undefined) return this.#nextHeadRead;
+    const read = this.#lastHeadRead.then(async () => {
+      this.#nextHeadRead = undefined;
+      const { head } = await this.#connection.call((it) => it.tail(this.#replica.revision));
+      this.notice(head);
+      return head;
+    });
+    this.#lastHeadRead = read.catch(() => {});
+    return (this.#nextHeadRead = read);
   }
 
   get #behind(): boolean {

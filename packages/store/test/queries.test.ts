@@ -64,9 +64,26 @@ test.each([
     await store.put(instances, "other", { service: "db" });
     await clock.advance(2 * ms);
     expect(await ended).toEqual([{ value: undefined, index: index + 1 }, ms * (1 + 1 / 32)]);
-    expect([(await ahead).index, read.mock.calls.length, clock.timers]).toEqual([99, 3, 0]);
+    expect([(await ahead).index, read.mock.calls.length, clock.timers]).toEqual([2, 3, 0]);
   },
 );
+
+test("an index stays if only the replica is behind it, or if the backend is silent", async () => {
+  const clock = new ManualClock();
+  await using writer = await openStore("memory:behind", { clock });
+  const link = new FaultyLink();
+  await using behind = await link.open("memory:behind", { clock, onError: () => {} });
+  link.break("hold-requests", ["tail"]);
+  await times(3, (n) => writer.put(instances, `${n}`, { service: "db" }));
+  const ask = (index: number) => behind.query(ofService("web"), { index, waitMs: 0 });
+  const unanswered = ask(99);
+  await clock.advance(6_000);
+  expect((await unanswered).index).toBe(99);
+  const [ahead, beyond] = [ask(writer.revision), ask(99)];
+  link.heal();
+  await clock.advance(6_000);
+  expect([(await ahead).index, (await beyond).index]).toEqual([writer.revision, 1]);
+});
 
 test("closing the store ends a wait with its result", async () => {
   const store = await openStore("memory:");

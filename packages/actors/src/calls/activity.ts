@@ -14,11 +14,13 @@ export interface Activity {
   readonly signal?: AbortSignal;
   /** The asks that it has under way, if it is blocking. */
   asks: Set<OutgoingCall> | undefined;
+  /** What `ctx.callScope` gives it, once it has asked. */
+  callScope: Scope | "ended" | undefined;
 }
 
 /** Work that holds up no turn. */
 export function background(scope: Scope, tree: object): Activity {
-  return { scope, tree, blocking: false, asks: undefined };
+  return { scope, tree, blocking: false, asks: undefined, callScope: undefined };
 }
 
 /** Which actor's code is running, if any. */

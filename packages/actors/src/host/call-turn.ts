@@ -4,6 +4,7 @@ import { because, type Call, type Holder, type Probe, type Reason } from "../cal
 import { passProbe } from "../calls/deadlock.js";
 import { pack, unpack } from "../calls/packing.js";
 import { asThrownByMethod, unlessTooDeep } from "../calls/wire-error.js";
+import { endCallScope } from "./call-scope.js";
 import type { Cell } from "./cell.js";
 import { Turn } from "./turn.js";
 
@@ -51,11 +52,10 @@ export class CallTurn extends Turn implements Holder {
           (error: unknown) => this.#threw(error),
         );
       }
-      this.#returned(result);
+      return this.#returned(result);
     } catch (error) {
-      this.#threw(error);
+      return this.#threw(error);
     }
-    return undefined;
   }
 
   withdraw(call: Call, reason: Reason): void {
@@ -76,7 +76,10 @@ export class CallTurn extends Turn implements Holder {
     if (blocker?.blocking) passProbe(blocker, probe);
   }
 
-  #returned(value: unknown): void {
+  /** The reply follows the cleanups of `ctx.callScope`, as it would those of `await using`. */
+  #returned(value: unknown): Promise<unknown> | undefined {
+    const closing = endCallScope(this.cell.ctx, this);
+    if (closing !== undefined) return closing.then(() => this.#returned(value));
     const { call } = this;
     this.#unlisten?.();
     try {
@@ -85,9 +88,12 @@ export class CallTurn extends Turn implements Holder {
     } catch (error) {
       call.reject(asThrownByMethod(error));
     }
+    return undefined;
   }
 
-  #threw(error: unknown): void {
+  #threw(error: unknown): Promise<unknown> | undefined {
+    const closing = endCallScope(this.cell.ctx, this);
+    if (closing !== undefined) return closing.then(() => this.#threw(error));
     const { call } = this;
     this.#unlisten?.();
     if (call.oneWay) {
@@ -96,5 +102,6 @@ export class CallTurn extends Turn implements Holder {
     } else {
       call.reject(asThrownByMethod(call.packed ? unlessTooDeep(error) : error));
     }
+    return undefined;
   }
 }

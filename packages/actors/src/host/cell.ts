@@ -24,6 +24,7 @@ import {
 import { unpack } from "../calls/packing.js";
 import { toWire } from "../calls/wire-error.js";
 import { isReentrant, resolveReentrant } from "../definition.js";
+import { endCallScope } from "./call-scope.js";
 import { CallTurn } from "./call-turn.js";
 import { Context } from "./context.js";
 import { Drain } from "./drain.js";
@@ -345,5 +346,9 @@ export class Cell implements Runnable {
 const EMPTY = {};
 
 function perform(turn: Turn): Promise<unknown> | undefined {
-  return turn.perform();
+  const going = turn.perform();
+  // A call ends its scope itself, before it replies.
+  if (turn instanceof CallTurn) return going;
+  const { ctx } = turn.cell;
+  return going === undefined ? endCallScope(ctx, turn) : going.then(() => endCallScope(ctx, turn));
 }

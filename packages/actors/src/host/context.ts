@@ -1,4 +1,4 @@
-import type { Fence, Reader, Records, Watchable } from "@lk/store";
+import type { Fence, QueryOptions, QueryResult, Reader, Records, Watchable } from "@lk/store";
 import {
   type Batch,
   batchHandler,
@@ -25,6 +25,7 @@ import {
   partOf,
   reportUnknownOptions,
   type Steps,
+  warn,
 } from "@lk/watch/internal";
 import { activities, background } from "../calls/activity.js";
 import type { ActorContext, Down } from "../actor-context.js";
@@ -37,7 +38,9 @@ import type { ShardPlace } from "../leadership/gate.js";
 import type { GaugeReading } from "../status.js";
 import { checkActor, type SpawnOptions } from "../supervision/spec.js";
 import { checkTopic, isTopic, type Topic } from "../topic.js";
+import { ActorQueries } from "./actor-queries.js";
 import { type ActorWatcher, topicWatcher } from "./actor-watcher.js";
+import { callScopeOf, runBesideTurns } from "./call-scope.js";
 import type { Cell } from "./cell.js";
 import type { PendingFeed, StoreHold } from "./placement.js";
 import { StoreWatcher, type StoreWatchOptions } from "./store-watcher.js";
@@ -48,6 +51,7 @@ import { workHostOf } from "./work-host.js";
 export class Context extends Scope implements ActorContext, PagedWatchHost {
   readonly #cell: Cell;
   #store: Records | undefined;
+  #queries: ActorQueries | undefined;
   #gauges: (() => GaugeReading)[] | undefined;
   #registering: Set<Promise<unknown>> | undefined;
 
@@ -99,6 +103,19 @@ export class Context extends Scope implements ActorContext, PagedWatchHost {
     return (activity?.scope === this ? activity.signal : undefined) ?? this.signal;
   }
 
+  get callScope(): Scope {
+    return callScopeOf(this);
+  }
+
+  query<T>(read: (reader: Reader) => T, options: QueryOptions = {}): Promise<QueryResult<T>> {
+    try {
+      this.#queries ??= new ActorQueries(this, this.#cell.host.surroundings);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+    return this.#queries.run(read, options);
+  }
+
   async watch(source: Watchable | Topic, handler: never, options?: object): Promise<Watch> {
     const { surroundings } = this.#cell.host;
     if (isTopic(source)) {
@@ -125,18 +142,26 @@ export class Context extends Scope implements ActorContext, PagedWatchHost {
     return this.#registering && Promise.allSettled(this.#registering);
   }
 
-  async view(collections: Watchable): Promise<Reader> {
+  async view(collections: Watchable): Promise<Reader & Disposable> {
     const names = namesOf(collections);
     let hold: StoreHold | undefined;
-    this.defer(() => hold?.release(), "view");
+    let isDisposed = false;
+    const owned = this.defer(() => hold?.release(), "view");
     hold = this.#cell.host.surroundings.holdStore(names);
-    const { replica, ready } = hold;
+    const { replica, ready, release } = hold;
     await ready;
-    return readerOf((name) => {
+    const reader = readerOf((name) => {
       if (this.closed) throw stopped(this, "read its view");
+      if (isDisposed) throw new LkError("LK_SCOPE_CLOSED", "This view was disposed. Open another.");
       if (names.includes(name)) return replica.catalog(name);
       throw invalid("The collection", `one of this view's (${names.join(", ")})`, name);
     });
+    const dispose = (): void => {
+      isDisposed = true;
+      owned.forget();
+      release();
+    };
+    return { ...reader, [Symbol.dispose]: dispose };
   }
 
   gauge(name: string, of: string, read: () => Readonly<Record<string, number>>): void {
@@ -247,7 +272,14 @@ export class Context extends Scope implements ActorContext, PagedWatchHost {
   }
 
   override [enter]<T>(work: () => T): T {
-    return activities.run(background(this, this.#cell.run.tree), work);
+    return runBesideTurns(this, background(this, this.#cell.run.tree), work);
+  }
+
+  override [warn](error: LkError): boolean {
+    // An init makes what the actor needs for its life, however much that is.
+    if (this.#cell.state === "starting") return false;
+    this.report(error);
+    return true;
   }
 
   #watchStore(

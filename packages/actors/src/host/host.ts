@@ -1,6 +1,6 @@
 import { threadId } from "node:worker_threads";
 import { type CensusEntry, Scope } from "@lk/watch";
-import { beginStop, Scheduler } from "@lk/watch/internal";
+import { beginStop, Scheduler, warn } from "@lk/watch/internal";
 import { actorStopped, type Call, notLeader, type Reason, treeOf } from "../calls/call.js";
 import type { Caller } from "../calls/caller.js";
 import { Cell } from "./cell.js";
@@ -29,6 +29,11 @@ export class RunScope extends Scope {
 
   override get closed(): boolean {
     return super.closed || !this.run.gate.isOpen;
+  }
+
+  /** It holds only actors, whose number `status()` shows. */
+  override [warn](): boolean {
+    return true;
   }
 
   /** Never rejects: each actor reports its own failures as it exits. */

@@ -1,4 +1,12 @@
-import type { Batch, Claim, Proposal, Replica, Session, WorkerInfo } from "@lk/store/internal";
+import type {
+  Batch,
+  Claim,
+  Proposal,
+  Queries,
+  Replica,
+  Session,
+  WorkerInfo,
+} from "@lk/store/internal";
 import type { Feed, FeedReader } from "@lk/watch/internal";
 import type { Address, Call } from "../calls/call.js";
 import type { Actor } from "../definition.js";
@@ -66,7 +74,15 @@ export interface PendingFeed<T> extends Feed<T> {
 export interface StoreHold {
   readonly replica: Replica;
   readonly ready?: Promise<unknown>;
-  release(): void;
+  /** Repeatable. */
+  readonly release: () => void;
+}
+
+/** The queries on this thread's replica. They are all woken when the store begins to close. */
+export interface QueryHost {
+  readonly queries: Queries;
+  /** Throws the store's error once it is closing. */
+  checkOpen(): void;
 }
 
 /** An actor's request for a child. */
@@ -107,6 +123,7 @@ export interface Surroundings {
   latestRun(tree: string): Run | undefined;
   report(error: unknown): void;
   publish(name: string, packed: unknown): void;
+  queryHost(): QueryHost;
   holdStore(collections: readonly string[]): StoreHold;
   watchStore(reader: FeedReader, collections: readonly string[]): PendingFeed<Batch>;
   watchTopic(

@@ -11,6 +11,7 @@ export abstract class Turn implements Activity {
   /** True from its start to its end. */
   blocking = false;
   asks: Set<OutgoingCall> | undefined;
+  callScope: Activity["callScope"];
   /** Its place in the mailbox, while it has one. */
   lane: Lane | undefined;
   earlier: Turn | undefined;

@@ -45,7 +45,7 @@ export async function connect<Args, Api>(
   try {
     const admission = await attach(scope, host as unknown as Ref<Attaching>, port2, openMs);
     if (scope.closed) throw scopeClosed(scope)("never-started");
-    if ("full" in admission) throw tooMany(host.path, admission.full);
+    if ("full" in admission) throw tooMany(host.path, admission);
     checkSize(request, admission.maxMessageBytes);
     const leftMs = giveUpAt - scope.clock.monotonic();
     await line.call({ method: OPEN, request, timeoutMs: openMs, leftMs, signal: undefined });
@@ -64,15 +64,18 @@ async function attach(
 ): Promise<Admission> {
   try {
     const patient = host.with({ timeoutMs, signal: scope.signal, waitForRoom: true });
-    return await patient.ask.attachConnection(transfer(port, [port]));
+    return await patient.ask.attachConnection(transfer(port, [port]), scope.path);
   } catch (error) {
     if (scope.closed) throw scopeClosed(scope)("never-started");
     throw hasCode(error, "LK_NO_SUCH_METHOD") ? invalid("The plugin", A_HOST, host.path) : error;
   }
 }
 
-function tooMany(path: string, limit: number): Error {
-  const remedy = "Close some, or raise `maxConnections`.";
-  const message = `"${path}" already has ${limit} connections. ${remedy}`;
+function tooMany(
+  path: string,
+  { full, largestOwner }: Extract<Admission, { full: number }>,
+): Error {
+  const remedy = "Close some, open them on ctx.callScope, or raise `maxConnections`.";
+  const message = `"${path}" already has ${full} connections. ${largestOwner} ${remedy}`;
   return because("LK_TOO_MANY_CONNECTIONS", message)("never-started");
 }

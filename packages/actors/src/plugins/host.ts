@@ -26,7 +26,7 @@ export type PluginRef<P> = P extends {
 
 /** The host's method that only `connect` calls. */
 export interface Attaching {
-  attachConnection(port: MessagePort): Admission;
+  attachConnection(port: MessagePort, owner: string): Admission;
 }
 
 /**
@@ -53,7 +53,7 @@ export function pluginHost<Args, Api, Config, Shared>(
       await ready;
       return {
         connections: () => switchboard.size,
-        attachConnection: (port) => switchboard.attach(port),
+        attachConnection: (port, owner) => switchboard.attach(port, owner),
       };
     },
   });

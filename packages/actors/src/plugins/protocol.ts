@@ -41,7 +41,7 @@ export type Loss = readonly ["lost", code: `LK_${string}`, why: string, cause: E
 /** What the host actor answers to a new port. */
 export type Admission =
   | { readonly id: number; readonly maxCalls: number; readonly maxMessageBytes: number }
-  | { readonly full: number };
+  | { readonly full: number; readonly largestOwner: string };
 
 /** The one function that a connection exposes through comlink: a request in, a reply out. */
 export type Serve = (request: Encoded) => Promise<Encoded>;

@@ -1,4 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
+import { largestOwner, Tally } from "@lk/watch/internal";
 import type { Encoded } from "./encoding.js";
 import { freeId } from "./ids.js";
 import type { PluginSettings } from "./options.js";
@@ -9,7 +10,8 @@ export class Switchboard {
   readonly #settings: PluginSettings;
   readonly #send: (frame: ToPlugin) => void;
   /** An id stays here until the plugin has let go of it, so no late frame finds a new owner. */
-  readonly #ports = new Map<number, MessagePort>();
+  readonly #ports = new Map<number, { readonly port: MessagePort; readonly owner: string }>();
+  readonly #owners = new Tally();
   #nextId: number;
 
   constructor(settings: PluginSettings, send: (frame: ToPlugin) => void) {
@@ -23,19 +25,20 @@ export class Switchboard {
     return this.#ports.size;
   }
 
-  attach(port: MessagePort): Admission {
+  attach(port: MessagePort, owner: string): Admission {
     const { maxConnections, maxCalls, maxMessageBytes } = this.#settings;
     if (this.#ports.size >= maxConnections) {
       port.close();
-      return { full: maxConnections };
+      return { full: maxConnections, largestOwner: largestOwner(this.#owners) };
     }
     const id = freeId(this.#nextId, this.#ports);
     this.#nextId = id + 1;
-    this.#ports.set(id, port);
+    this.#ports.set(id, { port, owner });
+    this.#owners.add(owner);
     this.#send(["open", id]);
     let open = true;
     const forward = (frame: FromConnector): void => {
-      if (!open || this.#ports.get(id) !== port) return;
+      if (!open || this.#ports.get(id)?.port !== port) return;
       open = frame[0] === "message";
       this.#send(frame[0] === "message" ? ["message", id, frame[1]] : ["close", id]);
     };
@@ -48,13 +51,12 @@ export class Switchboard {
   }
 
   deliver(id: number, message: unknown): void {
-    this.#ports.get(id)?.postMessage(["message", message] satisfies ToConnector);
+    this.#ports.get(id)?.port.postMessage(["message", message] satisfies ToConnector);
   }
 
   /** Frees an id that the plugin has let go of. */
   release(id: number, failure: Encoded | undefined): void {
-    const port = this.#ports.get(id);
-    this.#ports.delete(id);
+    const port = this.#forget(id);
     if (failure !== undefined) {
       const message = "Work that the plugin did for this connection failed. Connect again.";
       port?.postMessage(["lost", "LK_CONNECTION_FAILED", message, failure] satisfies Loss);
@@ -64,10 +66,17 @@ export class Switchboard {
 
   /** Ends every connection, and tells its connector why. */
   dropAll(loss: Loss): void {
-    for (const port of this.#ports.values()) {
-      port.postMessage(loss);
-      port.close();
+    for (const id of this.#ports.keys()) {
+      const port = this.#forget(id);
+      port?.postMessage(loss);
+      port?.close();
     }
-    this.#ports.clear();
+  }
+
+  #forget(id: number): MessagePort | undefined {
+    const attached = this.#ports.get(id);
+    this.#ports.delete(id);
+    if (attached !== undefined) this.#owners.remove(attached.owner);
+    return attached?.port;
   }
 }

@@ -1,6 +1,12 @@
 import { createHook } from "node:async_hooks";
 import type { Scope } from "@lk/watch";
-import { type Resource, resourceMade } from "@lk/watch/internal";
+import {
+  captureOrigin,
+  framesOf,
+  isUsersFrame,
+  type Resource,
+  resourceMade,
+} from "@lk/watch/internal";
 import { activities } from "../calls/activity.js";
 import { Context } from "../host/context.js";
 import { Process } from "./process.js";
@@ -17,11 +23,8 @@ const NODE_KINDS = new Map([
 ]);
 /** The paths of the runtime's scopes, whose work an actor may set off and need not wait for. */
 const RUNTIME_SCOPE = /^(store|system)(\/|$)/;
-const NODE_FRAME = /[( ]node:|<anonymous>\)/;
-const PACKAGE_FRAME = /(@lk|packages)[\\/](actors|watch|store|broker)[\\/](dist|src)[\\/]/;
 /** The frames that every origin has on top. */
 const TRACING_FRAME = /[\\/](actors.\w+.testing|watch.(dist|src))[\\/]/;
-const FRAMES = 16;
 
 interface Made {
   readonly kind: string;
@@ -65,14 +68,7 @@ export class Leaks implements Disposable {
   }
 
   /** The present stack, if it is tracing. */
-  readonly origin = (): Error | undefined => {
-    if (!this.#tracing) return undefined;
-    const { stackTraceLimit } = Error;
-    Error.stackTraceLimit = FRAMES;
-    const origin = new Error();
-    Error.stackTraceLimit = stackTraceLimit;
-    return origin;
-  };
+  readonly origin = (): Error | undefined => (this.#tracing ? captureOrigin() : undefined);
 
   /** A line for each thing that is left over. A crash takes its process's leaks with it. */
   list(): string[] {
@@ -122,10 +118,7 @@ function isLeaked({ resource, process, owner, maker }: Made): boolean {
 
 /** The innermost frame of the user's or, if there is none, the innermost of lk's. */
 function siteOf(origin: Error | undefined): string {
-  const lines = origin?.stack?.split("\n") ?? [];
-  const frames = lines.filter((line) => /^\s+at /.test(line) && !NODE_FRAME.test(line));
-  const site =
-    frames.find((frame) => !PACKAGE_FRAME.test(frame)) ??
-    frames.find((frame) => !TRACING_FRAME.test(frame));
-  return site?.trim() ?? "somewhere (turn `traceLeaks` on to see)";
+  const frames = framesOf(origin);
+  const site = frames.find(isUsersFrame) ?? frames.find((frame) => !TRACING_FRAME.test(frame));
+  return site ?? "somewhere (turn `traceLeaks` on to see)";
 }

@@ -1,12 +1,13 @@
 import type { Change, Entry } from "@lk/store";
-import { type Batch, Replica, Subscription, Table, tableFor } from "@lk/store/internal";
+import { type Batch, Queries, Replica, Subscription, Table, tableFor } from "@lk/store/internal";
 import { deepFreeze, type FeedReader } from "@lk/watch/internal";
 import { type RefMaker, unpack } from "../calls/packing.js";
-import type { PendingFeed, StoreHold } from "../host/placement.js";
+import type { PendingFeed, QueryHost, StoreHold } from "../host/placement.js";
 import { type Topic, TopicLogs } from "../topic.js";
 
 /** The main thread's `Feeder`, as seen from here. A promise resolves once the feed has begun. */
 export interface Upstream {
+  readHead(): Promise<number>;
   follow(collection: string): Promise<unknown>;
   unfollow(collection: string): void;
   subscribe(topic: Topic): Promise<unknown>;
@@ -23,7 +24,8 @@ interface Hold {
 /**
  * This thread's copy of what its actors watch. Their watches read it as any on the main thread do.
  */
-export class Mirror {
+export class Mirror implements QueryHost {
+  readonly queries: Queries;
   readonly #upstream: Upstream;
   readonly #replica = new Replica();
   readonly #logs = new TopicLogs();
@@ -36,6 +38,7 @@ export class Mirror {
 
   constructor(upstream: Upstream) {
     this.#upstream = upstream;
+    this.queries = new Queries(this.#replica, () => upstream.readHead());
   }
 
   /**
@@ -52,11 +55,14 @@ export class Mirror {
     const holds = names.map((name) =>
       hold(this.#collections, name, () => this.#upstream.follow(name)),
     );
+    let held = names;
     return {
       replica: this.#replica,
       ready: Promise.all(holds),
       release: () => {
-        for (const name of names.filter((each) => release(this.#collections, each))) {
+        const unused = held.filter((each) => release(this.#collections, each));
+        held = [];
+        for (const name of unused) {
           this.#replica.forget(name);
           this.#upstream.unfollow(name);
         }
@@ -66,14 +72,14 @@ export class Mirror {
 
   /** Once the store is closing, this throws its error, and so does a `ready` that is pending. */
   watchStore(reader: FeedReader, names: readonly string[]): PendingFeed<Batch> {
-    this.#checkOpen();
+    this.checkOpen();
     const held = this.holdStore(names);
     let subscription: Subscription | undefined;
     let closed = false;
     return {
       ready: held.ready.then(() => {
         if (closed) return;
-        this.#checkOpen();
+        this.checkOpen();
         subscription = new Subscription(this.#replica, reader, names);
       }),
       lag: () => subscription?.lag() ?? 0,
@@ -134,6 +140,7 @@ export class Mirror {
   /** Refuses new watches from now on. Those that are open go on until `endWatches`. */
   beginClose(error: unknown): void {
     this.#refusal = { error };
+    this.queries.wake();
   }
 
   endWatches(): void {
@@ -149,7 +156,7 @@ export class Mirror {
     this.#logs.get(name)?.endAll(error);
   }
 
-  #checkOpen(): void {
+  checkOpen(): void {
     if (this.#refusal !== undefined) throw this.#refusal.error;
   }
 }

@@ -12,6 +12,7 @@ import type {
   Hub,
   LifeListener,
   PendingFeed,
+  QueryHost,
   Run,
   StoreHold,
   Surroundings,
@@ -59,6 +60,7 @@ export class Uplink implements Surroundings, Exchange {
   };
 
   readonly #mirror = new Mirror({
+    readHead: () => this.#request("readHead", []),
     follow: (...args) => this.#request("follow", args),
     unfollow: (collection) => this.link.send(["unfollow", collection]),
     subscribe: (...args) => this.#request("subscribe", args),
@@ -105,6 +107,10 @@ export class Uplink implements Surroundings, Exchange {
     this.link.send(["publish", name, packed]);
     if (this.#mirror.watchesTopic(name) && this.#published++ === this.#returned)
       this.#awaitReturn();
+  }
+
+  queryHost(): QueryHost {
+    return this.#mirror;
   }
 
   holdStore(collections: readonly string[]): StoreHold {

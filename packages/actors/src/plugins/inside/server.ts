@@ -1,4 +1,5 @@
-import { Scope } from "@lk/watch";
+import { type LkError, Scope } from "@lk/watch";
+import { warn } from "@lk/watch/internal";
 import { importDefinition } from "../../worker/loader.js";
 import { keepVitals } from "../../worker/vitals.js";
 import { isPlugin } from "../definition.js";
@@ -13,6 +14,14 @@ export interface Uplink {
   send(frame: FromPlugin): void;
   /** Sends a last frame, and then ends this thread or process. */
   leave(frame: FromPlugin): void;
+}
+
+/** The outermost scope of a plugin. Its failures end the plugin, which a warning must not. */
+class PluginScope extends Scope {
+  override [warn](error: LkError): boolean {
+    console.error("lk: a plugin may be leaking:", error);
+    return true;
+  }
 }
 
 /** Runs one life of a plugin, on its own thread or in its own process. */
@@ -49,7 +58,7 @@ export class Server {
     keepVitals(new Int32Array(1), { heapLimitMb, hangTimeoutMs: Infinity });
     const plugin = await importDefinition(PLUGINS, name, url);
     if (this.#ending) return;
-    const scope = new Scope(name, { onError: (error) => void this.#end([error]) });
+    const scope = new PluginScope(name, { onError: (error) => void this.#end([error]) });
     this.#scope = scope;
     const shared = await plugin.setup?.(scope, decode(config));
     if (this.#ending) return;

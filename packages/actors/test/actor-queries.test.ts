@@ -1,0 +1,72 @@
+import { child } from "@lk/actors";
+import { openStore } from "@lk/store";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { pointers, querier, targets } from "./fixtures/owners.ts";
+import { failureOf, placements, testSystem } from "./harness.ts";
+
+describe.each(placements)("ctx.query $where", ({ threads }) => {
+  async function start(follow: boolean) {
+    const store = await openStore("memory:");
+    onTestFinished(() => store.close());
+    await store.put(targets, "a", 1);
+    const system = await testSystem({ store, threads });
+    const app = await system.supervise({
+      name: "app",
+      leader: { ttlMs: 3_600_000 },
+      children: { it: child(querier, { follow }, { stopTimeoutMs: 3_600_000 }) },
+    });
+    const waits = async () => (await system.census()).filter(({ kind }) => kind === "wait");
+    return { store, system, app, ref: app.children.it, waits };
+  }
+
+  test("follows what it reads, in collections that it comes to read later too", async () => {
+    const { store, ref, waits } = await start(true);
+    await expect.poll(waits).toMatchObject([{ owner: "app/it" }]);
+    await store.put(pointers, "now", "a");
+    await expect.poll(() => ref.ask.seen()).toEqual([1]);
+    await store.put(targets, "a", 2);
+    await expect.poll(() => ref.ask.seen()).toEqual([1, 2]);
+  });
+
+  test("shows a write that was made before the call", async () => {
+    const { store, ref } = await start(false);
+    await store.put(pointers, "now", "a");
+    expect(await ref.ask.ask(0)).toEqual({ value: 1, index: store.revision });
+  });
+
+  test("ends with the actor, and does not hold up its stop", async () => {
+    const { store, system, app, ref, waits } = await start(true);
+    const { index } = await ref.ask.ask(0);
+    const blocked = failureOf(ref.ask.ask(index));
+    await expect.poll(waits).toHaveLength(2);
+    await app.close();
+    expect(await blocked).toMatchObject({ code: "LK_STOPPING" });
+    expect(store.status()).toMatchObject({ queries: 0, registrations: 0 });
+    expect([await waits(), (await system.status()).failures.crashes]).toEqual([[], 0]);
+  });
+
+  test("recovers from an index that the store never reached", async () => {
+    const { store, ref } = await start(false);
+    expect(await ref.ask.ask(5_000, 1)).toEqual({ value: undefined, index: store.revision });
+  });
+
+  test("rejects once the store is closing", async () => {
+    const store = await openStore("memory:");
+    await store.put(targets, "a", 1);
+    const system = await testSystem({ store, threads });
+    const ref = await system.spawn(querier, { follow: false });
+    const blocked = failureOf(ref.ask.ask((await ref.ask.ask(0)).index));
+    await expect
+      .poll(() => system.census())
+      .toContainEqual(expect.objectContaining({ kind: "wait" }));
+    await store.close();
+    expect(await blocked).toMatchObject({ code: "LK_STORE_CLOSED" });
+    expect(await failureOf(ref.ask.ask(0))).toMatchObject({ code: "LK_STORE_CLOSED" });
+  });
+
+  test("says that the system has no store", async () => {
+    const ref = await (await testSystem({ threads })).spawn(querier, { follow: false });
+    expect(await failureOf(ref.ask.ask(0))).toMatchObject({ code: "LK_NO_STORE" });
+    expect(await failureOf(ref.ask.ask(0))).toMatchObject({ code: "LK_NO_STORE" });
+  });
+});
