@@ -3,12 +3,18 @@ import { type Cluster, SLOTS } from "./cluster.ts";
 import { now, type Recorder } from "./history/recorder.ts";
 import type { Planned } from "./plan.ts";
 
+const LAST_FAULT_WAIT_MS = 4_000;
+
 function targetsOf({ fault: { aim }, slot }: Planned): string[] {
   if (aim === "processes") return SLOTS.map((each) => `process ${each}`);
   return [aim === "database" ? aim : `${aim} ${slot}`];
 }
 
-/** Carries out the plan, and resolves when every fault is undone. Aborting cuts them short. */
+/**
+ * Carries out the plan, and resolves when every fault is undone. Aborting cuts them short. Faults
+ * on one target wait for each other, and a deploy is slow. So those that are still waiting when the
+ * plan's time is over are dropped, except for the first of each kind.
+ */
 export async function inflict(
   plan: readonly Planned[],
   { cluster, history, signal }: { cluster: Cluster; history: Recorder; signal: AbortSignal },
@@ -18,6 +24,8 @@ export async function inflict(
   const busy = new Map<string, Promise<void>>();
   const errors: unknown[] = [];
   const began = now();
+  const endsAt = began + (plan.at(-1)?.atMs ?? 0) + LAST_FAULT_WAIT_MS;
+  const begun = new Set<string>();
   for (const planned of plan) {
     const { fault, atMs, slot, lengthMs } = planned;
     await wait(began + atMs - now());
@@ -25,7 +33,8 @@ export async function inflict(
     const targets = targetsOf(planned);
     const strike = async (): Promise<void> => {
       await Promise.all(targets.flatMap((target) => busy.get(target) ?? []));
-      if (signal.aborted) return;
+      if (signal.aborted || (now() > endsAt && begun.has(fault.name))) return;
+      begun.add(fault.name);
       const since = now();
       const hold = (share = 1): Promise<void> => wait(share * lengthMs);
       if ((await fault.strike({ cluster, slot, hold })) === false) return;
