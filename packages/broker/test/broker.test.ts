@@ -234,6 +234,35 @@ describe("coalescing", () => {
     ]);
   });
 
+  test("a key keeps only its newest blocked job, however they came to be blocked", () => {
+    const { broker, take, drain, add } = setUp({ queues });
+    for (const id of ["1", "2"]) {
+      add(id, { key: "k" });
+      take().block(["gpu"]);
+    }
+    broker.block({ id: "3", queue: "q", key: "k" }, ["gpu"], broker.mark());
+    broker.block({ id: "0", queue: "q", key: "k", order: 0 }, ["gpu"], broker.mark());
+    expect(broker.stats("q")).toEqual({ ...NONE, blocked: 1 });
+    broker.unblock("gpu");
+    expect([drain(), drain(["superseded"])]).toEqual([["3"], ["0", "1", "2"]]);
+  });
+
+  test.each(["before", "after"])(
+    "a blocked job that is released %s a newer one's delivery never follows it",
+    async (when) => {
+      const { broker, take, drain, add } = setUp({ queues });
+      const superseded = broker.dequeue(["superseded"]);
+      for (const id of ["old", "new"]) add(id, { key: "k" });
+      take().block(["gpu"]);
+      if (when === "before") broker.unblock("gpu");
+      const newer = take();
+      expect([newer.job.id, broker.stateOf("old")]).toEqual(["new", "unacked"]);
+      broker.unblock("gpu");
+      newer.ack();
+      expect([drain(), (await superseded)?.job.id]).toEqual([[], "old"]);
+    },
+  );
+
   test("four consumers of 11 jobs with one key run two, and leave the broker empty", async () => {
     const { clock, scope, broker, add } = setUp({ queues: { q: { coalesce: true } } });
     const done: string[] = [];

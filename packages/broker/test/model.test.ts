@@ -17,6 +17,9 @@ interface Item {
   attempts: number;
   dueAt: number;
   takenAt: number;
+  arrival: number;
+  /** Whether it has been blocked in the queue that coalesces, and not delivered since. */
+  wasBlocked: boolean;
 }
 
 /** The rules again, as slowly and plainly as they can be put: one list, searched every time. */
@@ -25,6 +28,24 @@ class Model {
   now = 0;
   takes = 0;
   releasedAfterTake = 0;
+  arrivals = 0;
+  readonly coalescing: string | undefined;
+
+  constructor(coalescing: string | undefined) {
+    this.coalescing = coalescing;
+  }
+
+  /** The other jobs that this one is coalesced with. */
+  rivals(item: Item) {
+    if (item.queue !== this.coalescing || item.key === undefined) return [];
+    return this.items.filter((it) => it !== item && it.queue === item.queue && it.key === item.key);
+  }
+
+  ack(item: Item) {
+    const pending = this.rivals(item).filter(({ state }) => state === "pending");
+    pending.sort((a, b) => b.priority - a.priority || b.arrival - a.arrival);
+    for (const dropped of [...pending.slice(1), item]) this.remove(dropped);
+  }
 
   enqueue(job: Pick<Item, "id" | "queue" | "key" | "priority">, delayMs: number) {
     if (this.items.some(({ id }) => id === job.id)) return "duplicate";
@@ -36,6 +57,8 @@ class Model {
       attempts: 0,
       dueAt: this.now + delayMs,
       takenAt: 0,
+      arrival: ++this.arrivals,
+      wasBlocked: false,
     };
     this.items.push(item);
     if (delayMs === 0) this.admit(item);
@@ -43,7 +66,7 @@ class Model {
   }
 
   best(items: Item[]) {
-    return items.toSorted((a, b) => b.priority - a.priority)[0];
+    return items.toSorted((a, b) => b.priority - a.priority || a.arrival - b.arrival)[0];
   }
 
   admit(item: Item) {
@@ -64,7 +87,11 @@ class Model {
   take(queue: string) {
     const item = this.best(this.items.filter((it) => it.state === "ready" && it.queue === queue));
     const taken = { state: "unacked", dueAt: this.now + TIMEOUT_MS, takenAt: ++this.takes };
-    return item && Object.assign(item, taken, { attempts: item.attempts + 1 });
+    if (item === undefined) return undefined;
+    for (const it of this.rivals(item)) {
+      if (it.wasBlocked && it.arrival < item.arrival) this.remove(it);
+    }
+    return Object.assign(item, taken, { attempts: item.attempts + 1, wasBlocked: false });
   }
 
   remove(item: Item) {
@@ -90,6 +117,11 @@ class Model {
       attempts: 0,
       state: "blocked",
     };
+    again.wasBlocked = again.queue === this.coalescing && again.key !== undefined;
+    if (!again.wasBlocked) again.arrival = ++this.arrivals;
+    const rival = this.rivals(again).find(({ wasBlocked }) => wasBlocked);
+    if (rival && rival.arrival > again.arrival) return;
+    if (rival) this.remove(rival);
     this.items.push(again);
     if (this.releasedAfterTake >= item.takenAt) this.admit(again);
   }
@@ -129,11 +161,11 @@ const step = fc.oneof(
   { weight: 2, arbitrary: fc.tuple(fc.constantFrom("tick", "tick", "unblock")) },
 );
 
-test("under any sequence of operations, the broker agrees with a simple model", async () => {
+test.each([false, true])("the broker agrees with a simple model, coalesce: %s", async (coalesce) => {
   const property = fc.asyncProperty(
     fc.array(step, { minLength: 40, maxLength: 150 }),
     async (steps) => {
-      const [clock, model] = [new ManualClock(), new Model()];
+      const [clock, model] = [new ManualClock(), new Model(coalesce ? "q" : undefined)];
       await using scope = new Scope("test", { clock, random: () => 0 });
       const backoff = { minMs: RETRY_MS, maxMs: RETRY_MS };
       const broker = new Broker({
@@ -141,6 +173,7 @@ test("under any sequence of operations, the broker agrees with a simple model", 
         ackTimeoutMs: TIMEOUT_MS,
         maxAttempts: MAX_ATTEMPTS,
         backoff,
+        queues: { q: { coalesce } },
       });
       broker.enable(scope);
       const held: { delivery: Delivery; takenAt: number }[] = [];
@@ -174,7 +207,7 @@ test("under any sequence of operations, the broker agrees with a simple model", 
             continue;
           }
           act();
-          if (method === "ack") model.remove(item);
+          if (method === "ack") model.ack(item);
           else if (method === "nack") model.nack(item);
           else if (method === "extend") item.dueAt = model.now + TIMEOUT_MS;
           else model.block(item, delivery.job);

@@ -2,7 +2,7 @@ import type { Scope } from "@lk/watch";
 import { backoffMs } from "@lk/watch/internal";
 import { Blocked } from "./blocked.js";
 import { Delays } from "./delays.js";
-import { Entry } from "./entry.js";
+import { Entry, isNewer } from "./entry.js";
 import type { Job } from "./job.js";
 import { Keys } from "./keys.js";
 import { Lanes } from "./lane.js";
@@ -38,8 +38,17 @@ export class Backlog {
     if (entry.attempts > 0) this.#keys.take(entry);
   }
 
-  addBlocked(job: Job, resources: readonly string[], since: number): void {
-    const entry = this.#create(job);
+  /** Parks a job. `arrival` is the one that it had before, if it comes from a delivery. */
+  addBlocked(job: Job, resources: readonly string[], since: number, arrival?: number): void {
+    const key = this.#settings.queues.get(job.queue)?.coalesce ? job.key : undefined;
+    // Being blocked must not make a job look newer than those that came during its delivery.
+    const entry = this.#create(job, key === undefined ? undefined : arrival);
+    if (key !== undefined) {
+      const rival = entry.lane.blockedByKey?.get(key);
+      if (rival !== undefined && isNewer(rival, entry)) return this.#supersede(entry);
+      if (rival !== undefined) this.#supersede(rival);
+      (entry.lane.blockedByKey ??= new Map()).set(key, entry);
+    }
     if (this.blocked.missed(resources, since)) return this.admit(entry);
     this.lanes.setState(entry, "blocked");
     this.blocked.add(entry, resources);
@@ -51,6 +60,18 @@ export class Backlog {
     this.lanes.setState(entry, free ? "ready" : "pending");
     if (free) entry.lane.ready.push(entry);
     else this.#keys.wait(entry);
+  }
+
+  /** Takes the most urgent ready job of these queues. It supersedes an older blocked one. */
+  deliver(queues: readonly string[]): Entry | undefined {
+    const entry = this.lanes.next(queues);
+    if (entry === undefined) return undefined;
+    entry.attempts += 1;
+    this.lanes.setState(entry, "unacked");
+    this.#forgetBlocked(entry);
+    const blocked = entry.key === undefined ? undefined : entry.lane.blockedByKey?.get(entry.key);
+    if (blocked !== undefined && isNewer(entry, blocked)) this.#supersede(blocked);
+    return entry;
   }
 
   /** Forgets a job that has been done. */
@@ -78,13 +99,14 @@ export class Backlog {
     else if (state === "pending") this.#keys.pendingBehind(entry)?.noteGone();
     else if (state === "waiting") this.delays.noteGone();
     else if (state === "blocked") this.blocked.remove(entry);
+    this.#forgetBlocked(entry);
     this.entries.delete(entry.job.id);
     this.lanes.leave(entry.lane);
     this.#passKeyOn(entry);
   }
 
-  #create(job: Job): Entry {
-    const entry = new Entry(job, this.lanes.join(job.queue), ++this.#arrivals);
+  #create(job: Job, arrival: number = ++this.#arrivals, queue: string = job.queue): Entry {
+    const entry = new Entry(job, this.lanes.join(queue), arrival);
     this.entries.set(job.id, entry);
     return entry;
   }
@@ -94,14 +116,24 @@ export class Backlog {
     if (next !== undefined) this.admit(next);
   }
 
-  /** Moves an entry that is in no heap to another queue, where it holds up no key. */
+  #forgetBlocked(entry: Entry): void {
+    const { key, lane } = entry;
+    if (key !== undefined && lane.blockedByKey?.get(key) === entry) lane.blockedByKey.delete(key);
+  }
+
+  /** Moves a job to another queue, where it holds up no key. A heap may still have the old entry. */
   #setAside(entry: Entry, queue: string): void {
-    this.lanes.setState(entry, "gone");
-    this.lanes.leave(entry.lane);
-    this.#passKeyOn(entry);
-    entry.lane = this.lanes.join(queue);
-    entry.key = undefined;
-    this.admit(entry);
+    this.remove(entry);
+    const moved = this.#create(entry.job, entry.arrival, queue);
+    moved.key = undefined;
+    moved.attempts = entry.attempts;
+    this.admit(moved);
+  }
+
+  #supersede(entry: Entry): void {
+    const queue = this.#settings.queues.get(entry.lane.name)?.supersededQueue;
+    if (queue === undefined) this.remove(entry);
+    else this.#setAside(entry, queue);
   }
 
   #coalesceBehind(done: Entry): void {
@@ -110,10 +142,6 @@ export class Backlog {
       (a, b) => b.priority - a.priority || b.order - a.order || b.arrival - a.arrival,
     );
     if (best !== undefined) pending?.push(best);
-    const queue = this.#settings.queues.get(done.lane.name)?.supersededQueue;
-    for (const entry of rest) {
-      if (queue === undefined) this.remove(entry);
-      else this.#setAside(entry, queue);
-    }
+    for (const entry of rest) this.#supersede(entry);
   }
 }

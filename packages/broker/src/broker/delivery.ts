@@ -100,7 +100,7 @@ export class Handout implements Delivery {
     const job = this.job.attempts ? this.#again() : this.job;
     // A newer version may well need something else.
     if (this.#requeued !== undefined) backlog.add(this.#requeued);
-    else backlog.addBlocked(job, resources, this.#releases);
+    else backlog.addBlocked(job, resources, this.#releases, this.entry.arrival);
     this.#spell.changed();
   }
 

@@ -7,8 +7,8 @@ export class Entry {
   readonly priority: number;
   readonly order: number;
   readonly arrival: number;
-  /** Its own queue, until it is set aside in the failed or the superseded one. */
-  lane: Lane;
+  /** Its own queue, or the failed or the superseded one if it has been set aside. */
+  readonly lane: Lane;
   /** Undefined once it is set aside, which frees the key. */
   key: string | undefined;
   /** "gone" is final, so a heap can leave such an entry where it is and skip it later. */
@@ -26,6 +26,11 @@ export class Entry {
     this.key = job.key;
     this.attempts = job.attempts ?? 0;
   }
+}
+
+/** Whether `a` is the newer of two jobs: it has the higher order, or else it came later. */
+export function isNewer(a: Entry, b: Entry): boolean {
+  return (a.order - b.order || a.arrival - b.arrival) > 0;
 }
 
 /** Higher priority first, and then the older. */

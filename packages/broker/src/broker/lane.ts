@@ -12,6 +12,8 @@ export class Lane {
   fresh = false;
   /** When it last gave a job. Among equals, the one that has waited longest goes first. */
   servedAt: number;
+  /** If it coalesces, each key's one job that has been blocked and not delivered since. */
+  blockedByKey: Map<string, Entry> | undefined;
 
   constructor(name: string, now: number) {
     this.name = name;
@@ -55,6 +57,11 @@ export class Lanes {
     if (state !== "ready" || entry.lane.fresh) return;
     entry.lane.fresh = true;
     this.#fresh.push(entry.lane);
+  }
+
+  /** Whether `takeFresh` would give any lane. */
+  get hasFresh(): boolean {
+    return this.#fresh.length > 0;
   }
 
   /** The lanes in which a job has become ready since the last call. */

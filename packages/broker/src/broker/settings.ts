@@ -30,6 +30,7 @@ export interface QueueSettings {
   /**
    * At each ack, keeps only the best of the key's pending jobs in this queue: the highest priority,
    * and then the newest. That drops jobs, so it suits only handlers that read the current state.
+   * A key also keeps only its newest blocked job, and loses that when a newer job is delivered.
    */
   readonly coalesce?: boolean;
   /** Moves the jobs that coalescing drops to this queue, for a consumer that has to know. */

@@ -45,13 +45,9 @@ export class Spell {
   }
 
   take(queues: readonly string[]): Handout | undefined {
-    const entry = this.backlog.lanes.next(queues);
-    if (entry === undefined) return undefined;
-    entry.attempts += 1;
-    this.backlog.lanes.setState(entry, "unacked");
-    const handout = new Handout(this, entry, ++this.#counters.tokens);
-    handout.index = this.#handouts.push(handout) - 1;
-    this.time(handout);
+    const handout = this.#handOut(queues);
+    // A delivery can move a job to a superseded queue, for which somebody may be waiting.
+    if (this.backlog.lanes.hasFresh) this.changed();
     return handout;
   }
 
@@ -104,15 +100,26 @@ export class Spell {
     const { lanes, delays } = this.backlog;
     if (lanes.totals.waiting > 0) this.#alarm.setBy(delays.nextAt);
     // Nobody waits for a lane that had a ready job already.
-    const fresh = lanes.takeFresh();
-    if (this.#consumers.size === 0 || fresh.length === 0) return;
-    this.#consumers.match(fresh, (consumer) => consumer.resolve(this.take(consumer.queues)));
+    while (lanes.hasFresh) {
+      const fresh = lanes.takeFresh();
+      if (this.#consumers.size === 0) return;
+      this.#consumers.match(fresh, (consumer) => consumer.resolve(this.#handOut(consumer.queues)));
+    }
   }
 
   /** Tells the consumers that are waiting. */
   end(error: unknown): void {
     for (const consumer of this.#consumers.all()) consumer.reject(error);
     this.#counters.releases = this.backlog.blocked.releases;
+  }
+
+  #handOut(queues: readonly string[]): Handout | undefined {
+    const entry = this.backlog.deliver(queues);
+    if (entry === undefined) return undefined;
+    const handout = new Handout(this, entry, ++this.#counters.tokens);
+    handout.index = this.#handouts.push(handout) - 1;
+    this.time(handout);
+    return handout;
   }
 
   #ring(): void {
