@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { connect, type Socket } from "node:net";
-import { expect, test } from "vitest";
+import { openStore } from "@lk/store";
+import { ManualClock } from "@lk/watch/testing";
+import { expect, test, vi } from "vitest";
 import { eventsOf, items, listen, startNode } from "./http-node.js";
 
 const ITEMS = "/v1/collections/items";
@@ -30,6 +32,24 @@ test("a blocking read waits for its own key, even an absent one, or for `wait`",
   await store.put(items, "other", { tag: "x" });
   await store.put(items, "a", { tag: "x" });
   expect(await waiting).toMatchObject({ outcome: "200", index: store.revision });
+});
+
+test("a read says how long the backend has been silent, and a burst asks the store once", async () => {
+  const clock = new ManualClock();
+  const { store, ask } = await startNode({ store: await openStore("memory:", { clock }) });
+  const silence = async (path: string) => (await ask(path)).headers["x-lk-silent-ms"];
+  expect(await silence(ITEMS)).toBe("0");
+  const silent = { ...store.status(), silentMs: 2_000.4 };
+  const status = vi.spyOn(store, "status").mockReturnValue(silent);
+  await clock.advance(10);
+  expect([await silence(ITEMS), await silence(`${ITEMS}/absent`)]).toEqual(["2000", "2000"]);
+  expect(status).toHaveBeenCalledTimes(1);
+});
+
+test("a read passes on the query's index, even one below the client's", async () => {
+  const { store, ask } = await startNode();
+  vi.spyOn(store, "query").mockResolvedValue({ value: [], index: 3 });
+  expect(await ask(`${ITEMS}?index=900&wait=1ms`)).toMatchObject({ outcome: "200", index: 3 });
 });
 
 test("2,000 waits that their clients drop leave the census at its baseline", async () => {

@@ -7,10 +7,12 @@ import type { Settings } from "./options.js";
 import { bad, type Parameters } from "./parameters.js";
 import type { Quota } from "./quota.js";
 import type { Route } from "./router.js";
+import { Silence } from "./silence.js";
 
 /** The routes that read and watch the exposed collections. */
 export function collectionRoutes({ store, collections = [] }: Settings, waits: Quota): Route[] {
   const exposed = new Map(collections.map((each) => [each.name, each]));
+  const silence = store && new Silence(store);
   const find = (parameters: Parameters): [Store, Collection] => {
     const name = parameters.path("name");
     const collection = exposed.get(name);
@@ -30,6 +32,7 @@ export function collectionRoutes({ store, collections = [] }: Settings, waits: Q
       { index, waitMs, signal: exchange.scope.signal },
     );
     exchange.response.setHeader("X-LK-Index", reached);
+    if (silence) exchange.response.setHeader("X-LK-Silent-Ms", silence.ms);
     if (value === undefined) {
       const message = `"${collection.name}" has no key "${key}". Pass ?index= to wait for it.`;
       throw new LkError("LK_HTTP_NOT_FOUND", message);
