@@ -1,16 +1,22 @@
 import type { WorkHost } from "@lk/store/internal";
 import type { Scope } from "@lk/watch";
 import { checkCount, invalid, Scheduler } from "@lk/watch/internal";
-import type { Broker } from "./broker/broker.js";
-import type { Delivery } from "./broker/delivery.js";
 
 const MAX_CONCURRENCY = 10_000;
 
 /** Where {@link consume} takes its work from. */
-export interface Source<Payload> {
-  readonly broker: Broker<Payload>;
-  readonly queue: string;
+export interface Source<Work> {
   readonly concurrency: number;
+  /** Waits for a job, and rejects with the signal's reason. After undefined it is asked again. */
+  dequeue(signal: AbortSignal): Promise<Work | undefined>;
+  /** Takes back a job that came too late to start. A broker that ends with the scope needs none. */
+  handBack?(work: Work): void;
+}
+
+/** Gives the number if a loop can run that many jobs at once. @throws `LK_INVALID_ARGUMENT` */
+export function checkConcurrency(concurrency: number): number {
+  if (checkCount("concurrency", concurrency) <= MAX_CONCURRENCY) return concurrency;
+  throw invalid("concurrency", `at most ${MAX_CONCURRENCY}`, concurrency);
 }
 
 /**
@@ -18,27 +24,25 @@ export interface Source<Payload> {
  * begun it starts no more, and the stop waits for those that are running. If `handle` rejects, the
  * scope fails.
  */
-export function consume<Payload>(
+export function consume<Work>(
   scope: Scope,
   host: WorkHost,
-  { broker, queue, concurrency }: Source<Payload>,
-  handle: (delivery: Delivery<Payload>) => Promise<void>,
+  source: Source<Work>,
+  handle: (work: Work) => Promise<void>,
 ): void {
-  if (checkCount("concurrency", concurrency) > MAX_CONCURRENCY) {
-    throw invalid("concurrency", `at most ${MAX_CONCURRENCY}`, concurrency);
-  }
-  const [queues, untilStop] = [[queue], { signal: scope.stopping }];
+  const concurrency = checkConcurrency(source.concurrency);
   const scheduler = Scheduler.of(scope.clock);
   const loop = async (): Promise<void> => {
     for (;;) {
-      const delivery = await broker.dequeue(queues, untilStop);
+      const work = await source.dequeue(scope.stopping);
       // Handlers that never wait for I/O would otherwise keep timers, and so renewals, from
       // running.
       await new Promise((step) => scheduler.schedule({ step }));
-      if (scope.closed || host.isStopping()) return;
+      if (work === undefined) continue;
+      if (scope.closed || host.isStopping()) return source.handBack?.(work);
       const release = host.holdStop(scope);
       try {
-        if (delivery !== undefined) await handle(delivery);
+        await handle(work);
       } finally {
         release();
       }

@@ -21,14 +21,20 @@ export function requireLeader(ctx: WorkContext, what: string): void {
   throw new LkError("LK_LEADER_REQUIRED", message);
 }
 
-/** The actor behind the context. A context that a program has put together never drains. */
-export function hostOf(ctx: WorkContext): WorkHost {
+/** Passes on a failure that should crash nothing. A scope that is no context can only `fail`. */
+export function report(scope: Scope & Partial<Pick<WorkContext, "report">>, error: unknown): void {
+  if (scope.report === undefined) scope.fail(error);
+  else scope.report(error);
+}
+
+/** The actor behind the context. Any other scope never drains. */
+export function hostOf(ctx: Scope): WorkHost {
   if (workHost in ctx) return ctx[workHost] as WorkHost;
   return {
     isStopping: () => ctx.stopping.aborted,
     holdStop: () => () => {},
     crash: () => undefined,
-    reportOnCommit: (_, error) => ctx.report(error),
+    reportOnCommit: (_, error) => report(ctx, error),
     addWorker: () => identityOf(ctx.clock).uuid(),
     isLive: async () => false,
   };

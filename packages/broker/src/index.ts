@@ -1,8 +1,10 @@
 export { Broker } from "./broker/broker.js";
 export type { Delivery } from "./broker/delivery.js";
+export type { DeliveryHandler, RunningDelivery } from "./broker/handling.js";
 export type { Admission, Job, JobState, Stats } from "./broker/job.js";
 export type { BrokerOptions, QueueSettings } from "./broker/settings.js";
 export type { DequeueOptions } from "./broker/spell.js";
+export type { ConsumeOptions } from "./broker/subscription.js";
 export type { WorkContext } from "./context.js";
 export type { Enqueued, JobOptions } from "./queue/enqueue.js";
 export { defineQueue, type Queue, type QueueOptions } from "./queue/queue.js";

@@ -9,6 +9,7 @@ import {
 } from "@lk/watch/internal";
 import { Broker } from "./broker/broker.js";
 import type { Delivery } from "./broker/delivery.js";
+import type { Source } from "./consume.js";
 
 /** A broker that can be filled in slices, and whose consumers still get the best of the whole. */
 export class PausableBroker<Payload = unknown> extends Broker<Payload> {
@@ -34,6 +35,12 @@ export class PausableBroker<Payload = unknown> extends Broker<Payload> {
         resumed.resolve();
       }
     }
+  }
+
+  /** One of its queues, as the source of a loop whose scope the broker ends with. */
+  source(queue: string, concurrency: number): Source<Delivery<Payload>> {
+    const queues = [queue];
+    return { concurrency, dequeue: (signal) => this.dequeue(queues, { signal }) };
   }
 
   /** As a broker's, with no timeout. It also waits for `fill`. */

@@ -120,7 +120,7 @@ class Loop {
     this.#backoff = checkBackoff(options.backoff, { minMs: 100, maxMs: 60_000 });
     this.#selfTriggers = new SelfTriggers(collections);
     this.#broker.enable(scope);
-    const source = { broker: this.#broker, queue: QUEUE, concurrency: options.concurrency ?? 16 };
+    const source = this.#broker.source(QUEUE, options.concurrency ?? 16);
     consume(scope, hostOf(actor), source, (next) => this.#run(next));
     if (resyncMs < Infinity) scope.every(resyncMs, () => this.#resync());
   }

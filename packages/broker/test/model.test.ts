@@ -161,65 +161,68 @@ const step = fc.oneof(
   { weight: 2, arbitrary: fc.tuple(fc.constantFrom("tick", "tick", "unblock")) },
 );
 
-test.each([false, true])("the broker agrees with a simple model, coalesce: %s", async (coalesce) => {
-  const property = fc.asyncProperty(
-    fc.array(step, { minLength: 40, maxLength: 150 }),
-    async (steps) => {
-      const [clock, model] = [new ManualClock(), new Model(coalesce ? "q" : undefined)];
-      await using scope = new Scope("test", { clock, random: () => 0 });
-      const backoff = { minMs: RETRY_MS, maxMs: RETRY_MS };
-      const broker = new Broker({
-        capacity: CAPACITY,
-        ackTimeoutMs: TIMEOUT_MS,
-        maxAttempts: MAX_ATTEMPTS,
-        backoff,
-        queues: { q: { coalesce } },
-      });
-      broker.enable(scope);
-      const held: { delivery: Delivery; takenAt: number }[] = [];
-      for (const next of steps) {
-        if (next[0] === "enqueue") {
-          expect(broker.enqueue({ ...next[1], delayMs: next[2] })).toBe(
-            model.enqueue(next[1], next[2]),
-          );
-        } else if (next[0] === "take") {
-          const [delivery, item] = [broker.poll([next[1]]), model.take(next[1])];
-          expect([delivery?.job.id, delivery?.attempt]).toEqual([item?.id, item?.attempts]);
-          if (delivery) held.unshift({ delivery, takenAt: model.takes });
-        } else if (next[0] === "cancel") {
-          const item = model.items.find(({ id, state }) => id === next[1] && state !== "unacked");
-          expect(broker.cancel(next[1])).toBe(item !== undefined);
-          if (item) model.remove(item);
-        } else if (next.length === 1) {
-          model[next[0]]();
-          if (next[0] === "tick") await clock.advance(10);
-          else broker.unblock("gpu");
-        } else {
-          const [method, { delivery, takenAt } = { delivery: undefined }] = [
-            next[0],
-            held[next[1]],
-          ];
-          if (delivery === undefined) continue;
-          const act = () => (method === "block" ? delivery.block(["gpu"]) : delivery[method]());
-          const item = model.items.find((it) => it.takenAt === takenAt && it.state === "unacked");
-          if (item === undefined) {
-            expect(act).toThrow("is over");
-            continue;
+test.each([false, true])(
+  "the broker agrees with a simple model, coalesce: %s",
+  async (coalesce) => {
+    const property = fc.asyncProperty(
+      fc.array(step, { minLength: 40, maxLength: 150 }),
+      async (steps) => {
+        const [clock, model] = [new ManualClock(), new Model(coalesce ? "q" : undefined)];
+        await using scope = new Scope("test", { clock, random: () => 0 });
+        const backoff = { minMs: RETRY_MS, maxMs: RETRY_MS };
+        const broker = new Broker({
+          capacity: CAPACITY,
+          ackTimeoutMs: TIMEOUT_MS,
+          maxAttempts: MAX_ATTEMPTS,
+          backoff,
+          queues: { q: { coalesce } },
+        });
+        broker.enable(scope);
+        const held: { delivery: Delivery; takenAt: number }[] = [];
+        for (const next of steps) {
+          if (next[0] === "enqueue") {
+            expect(broker.enqueue({ ...next[1], delayMs: next[2] })).toBe(
+              model.enqueue(next[1], next[2]),
+            );
+          } else if (next[0] === "take") {
+            const [delivery, item] = [broker.poll([next[1]]), model.take(next[1])];
+            expect([delivery?.job.id, delivery?.attempt]).toEqual([item?.id, item?.attempts]);
+            if (delivery) held.unshift({ delivery, takenAt: model.takes });
+          } else if (next[0] === "cancel") {
+            const item = model.items.find(({ id, state }) => id === next[1] && state !== "unacked");
+            expect(broker.cancel(next[1])).toBe(item !== undefined);
+            if (item) model.remove(item);
+          } else if (next.length === 1) {
+            model[next[0]]();
+            if (next[0] === "tick") await clock.advance(10);
+            else broker.unblock("gpu");
+          } else {
+            const [method, { delivery, takenAt } = { delivery: undefined }] = [
+              next[0],
+              held[next[1]],
+            ];
+            if (delivery === undefined) continue;
+            const act = () => (method === "block" ? delivery.block(["gpu"]) : delivery[method]());
+            const item = model.items.find((it) => it.takenAt === takenAt && it.state === "unacked");
+            if (item === undefined) {
+              expect(act).toThrow("is over");
+              continue;
+            }
+            act();
+            if (method === "ack") model.ack(item);
+            else if (method === "nack") model.nack(item);
+            else if (method === "extend") item.dueAt = model.now + TIMEOUT_MS;
+            else model.block(item, delivery.job);
           }
-          act();
-          if (method === "ack") model.ack(item);
-          else if (method === "nack") model.nack(item);
-          else if (method === "extend") item.dueAt = model.now + TIMEOUT_MS;
-          else model.block(item, delivery.job);
+          const stats = { ...NONE };
+          for (const { state } of model.items) stats[state] += 1;
+          expect(broker.stats()).toEqual(stats);
+          expect(model.items.map(({ id }) => broker.stateOf(id))).toEqual(
+            model.items.map(({ state }) => state),
+          );
         }
-        const stats = { ...NONE };
-        for (const { state } of model.items) stats[state] += 1;
-        expect(broker.stats()).toEqual(stats);
-        expect(model.items.map(({ id }) => broker.stateOf(id))).toEqual(
-          model.items.map(({ state }) => state),
-        );
-      }
-    },
-  );
-  await fc.assert(property, { seed: 11, numRuns: 300 });
-});
+      },
+    );
+    await fc.assert(property, { seed: 11, numRuns: 300 });
+  },
+);

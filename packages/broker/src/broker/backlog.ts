@@ -80,11 +80,14 @@ export class Backlog {
     this.remove(entry);
   }
 
+  /** Whether a retry would move it to the failed queue. */
+  isOutOfAttempts({ attempts, lane }: Entry): boolean {
+    return attempts >= this.#settings.maxAttempts && lane.name !== this.#settings.failedQueue;
+  }
+
   retry(entry: Entry, delayMs: number | undefined): void {
-    const { maxAttempts, failedQueue, backoff } = this.#settings;
-    if (entry.attempts >= maxAttempts && entry.lane.name !== failedQueue) {
-      return this.#setAside(entry, failedQueue);
-    }
+    const { failedQueue, backoff } = this.#settings;
+    if (this.isOutOfAttempts(entry)) return this.#setAside(entry, failedQueue);
     const waitMs = delayMs ?? backoffMs(backoff, entry.attempts, this.#scope.random);
     if (waitMs === 0) return this.admit(entry);
     this.lanes.setState(entry, "waiting");

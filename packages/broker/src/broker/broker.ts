@@ -1,6 +1,14 @@
 import { LkError, type Scope } from "@lk/watch";
-import { checkMs, invalid, reportUnknownOptions } from "@lk/watch/internal";
+import {
+  checkFunction,
+  checkMs,
+  checkOptions,
+  invalid,
+  reportUnknownOptions,
+} from "@lk/watch/internal";
+import { checkConcurrency } from "../consume.js";
 import { checkResources, type Delivery } from "./delivery.js";
+import type { DeliveryHandler } from "./handling.js";
 import {
   type Admission,
   checkJob,
@@ -12,6 +20,7 @@ import {
 } from "./job.js";
 import { type BrokerOptions, type Settings, settingsOf } from "./settings.js";
 import { type Counters, type DequeueOptions, Spell } from "./spell.js";
+import { type ConsumeOptions, subscribe } from "./subscription.js";
 
 /**
  * Hands jobs to consumers, at least once, from memory. It works only while it is enabled for a
@@ -80,6 +89,27 @@ export class Broker<Payload = unknown> {
   }
 
   /**
+   * Handles the jobs of these queues, in the order of `dequeue`, until the scope closes or the
+   * broker is disabled. It never takes a job of a later enabling. A job is acked when the handler
+   * returns and nacked when it throws. Each failed attempt, a timeout included, is reported to
+   * `onError`, and the consumer goes on. An actor's orderly stop starts no job and waits for those
+   * that are running. A job that is cut off is handed back at no cost in attempts.
+   * @throws `LK_BROKER_DISABLED`, `LK_SCOPE_CLOSED`, `LK_INVALID_ARGUMENT`
+   */
+  consume(
+    scope: Scope,
+    queues: readonly string[],
+    handler: DeliveryHandler<Payload>,
+    options: ConsumeOptions = {},
+  ): void {
+    checkOptions("broker.consume", options, ["concurrency"]);
+    checkQueues(queues);
+    checkFunction("handler", handler);
+    const concurrency = checkConcurrency(options.concurrency ?? 1);
+    subscribe(scope, this.#enabled(), [...queues], handler as DeliveryHandler, concurrency);
+  }
+
+  /**
    * Waits for the ready job of highest priority in these queues. Queues whose best jobs are equal
    * take turns, and consumers are served in the order in which they came. Gives undefined on
    * timeout. Rejects with `LK_BROKER_DISABLED` while disabled, or as soon as it becomes so.
@@ -99,10 +129,8 @@ export class Broker<Payload = unknown> {
 
   /** As `dequeue`, without waiting. @throws `LK_BROKER_DISABLED` */
   poll(queues: readonly string[]): Delivery<Payload> | undefined {
-    if (!Array.isArray(queues)) throw invalid("queues", "an array of names", queues);
-    const spell = this.#live;
-    if (spell === undefined) throw disabled();
-    return spell.take(queues) as Delivery<Payload> | undefined;
+    checkQueues(queues);
+    return this.#enabled().take(queues) as Delivery<Payload> | undefined;
   }
 
   /** Drops a job that no consumer has. False if one has it, or there is none. */
@@ -158,6 +186,12 @@ export class Broker<Payload = unknown> {
     return this.#spell?.scope.closed ? undefined : this.#spell;
   }
 
+  #enabled(): Spell {
+    const spell = this.#live;
+    if (spell === undefined) throw disabled();
+    return spell;
+  }
+
   #admission({ id }: Job): Admission {
     const entries = this.#live?.backlog.entries;
     if (entries === undefined) return "disabled";
@@ -169,6 +203,10 @@ export class Broker<Payload = unknown> {
     this.#spell?.end(disabled());
     this.#spell = undefined;
   }
+}
+
+function checkQueues(queues: readonly string[]): void {
+  if (!Array.isArray(queues)) throw invalid("queues", "an array of names", queues);
 }
 
 function disabled(): LkError {

@@ -5,6 +5,8 @@ import type { Lane } from "./lane.js";
 /** One dequeue that is waiting. */
 export interface Consumer {
   readonly queues: readonly string[];
+  /** The path of the scope that it waits for, if that is known. */
+  readonly owner: string | undefined;
   resolve(handout: Handout | undefined): void;
   reject(error: unknown): void;
 }
@@ -29,6 +31,7 @@ interface Line {
 export class Consumers {
   readonly #places = new Map<Consumer, Place[]>();
   readonly #lines = new Map<string, Line>();
+  readonly #countByOwner = new Map<string, number>();
   #arrivals = 0;
 
   get size(): number {
@@ -39,7 +42,17 @@ export class Consumers {
     return this.#places.keys();
   }
 
+  /** The known owner that has the most consumers, and how many it has. */
+  largestOwner(): { readonly path: string; readonly count: number } | undefined {
+    let largest: { path: string; count: number } | undefined;
+    for (const [path, count] of this.#countByOwner) {
+      if (count > (largest?.count ?? 0)) largest = { path, count };
+    }
+    return largest;
+  }
+
   add(consumer: Consumer): void {
+    this.#count(consumer, 1);
     const arrival = ++this.#arrivals;
     const places = consumer.queues.map((queue) => {
       let line = this.#lines.get(queue);
@@ -62,7 +75,7 @@ export class Consumers {
       else behind.ahead = ahead;
       if (line.first === undefined) this.#lines.delete(line.queue);
     }
-    this.#places.delete(consumer);
+    if (this.#places.delete(consumer)) this.#count(consumer, -1);
   }
 
   /**
@@ -81,5 +94,12 @@ export class Consumers {
       if (lane.stats.ready > 0 && place.line.first === place) serve(place.consumer);
       offer(lane);
     }
+  }
+
+  #count({ owner }: Consumer, change: number): void {
+    if (owner === undefined) return;
+    const count = (this.#countByOwner.get(owner) ?? 0) + change;
+    if (count === 0) this.#countByOwner.delete(owner);
+    else this.#countByOwner.set(owner, count);
   }
 }

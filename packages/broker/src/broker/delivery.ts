@@ -44,20 +44,54 @@ export class Handout implements Delivery {
   readonly token: number;
   readonly attempt: number;
   readonly entry: Entry;
+  /** Whether a nack or a timeout moves the job to the failed queue. */
+  readonly isLastAttempt: boolean;
+  /** Whether its consumer has acked, nacked or blocked it. */
+  isSettled = false;
   expiresAt = Infinity;
   /** Its index among the spell's handouts, or -1 once it is over. */
   index = -1;
   readonly #spell: Spell;
   readonly #releases: number;
   #requeued: Job | undefined;
+  #onTimeout: ((error: LkError) => void) | undefined;
 
   constructor(spell: Spell, entry: Entry, token: number) {
     this.job = entry.job;
     this.token = token;
     this.attempt = entry.attempts;
     this.entry = entry;
+    this.isLastAttempt = spell.backlog.isOutOfAttempts(entry);
     this.#spell = spell;
     this.#releases = spell.backlog.blocked.releases;
+  }
+
+  /** Whether it can still be settled. */
+  get isCurrent(): boolean {
+    const { scope } = this.#spell;
+    // By the clock as well, because a consumer that blocks the thread keeps the timer from firing.
+    const inTime = this.expiresAt === Infinity || scope.clock.monotonic() < this.expiresAt;
+    return this.index >= 0 && inTime && !scope.closed;
+  }
+
+  /** Sets the one listener for its ack timeout, and calls it now if that has run out. */
+  whenTimedOut(listener: (error: LkError) => void): void {
+    this.#onTimeout = listener;
+    if (this.index < 0 && !this.isSettled) this.noteTimeout();
+  }
+
+  /** Tells the listener that the spell has taken it back for lack of an ack. */
+  noteTimeout(): void {
+    this.#onTimeout?.(this.#stale("its ack timeout ran out"));
+  }
+
+  /** Makes the job ready again at no cost in attempts. Does nothing if the delivery is over. */
+  handBack(): void {
+    if (!this.isCurrent) return;
+    this.#spell.takeBack(this);
+    this.entry.attempts -= 1;
+    this.#spell.backlog.admit(this.entry);
+    this.#spell.changed();
   }
 
   ack(): void {
@@ -110,19 +144,19 @@ export class Handout implements Delivery {
 
   #end(): Spell {
     this.#current().takeBack(this);
+    this.isSettled = true;
     return this.#spell;
   }
 
   #current(): Spell {
-    const spell = this.#spell;
-    // By the clock as well, because a consumer that blocks the thread keeps the timer from firing.
-    const inTime = this.expiresAt === Infinity || spell.scope.clock.monotonic() < this.expiresAt;
-    if (this.index >= 0 && inTime && !spell.scope.closed) return spell;
-    throw new LkError(
-      "LK_STALE_DELIVERY",
-      `This delivery of "${this.job.id}" is over: it was settled or timed out, or the broker was ` +
-        "disabled. Call extend() during long work, or raise `ackTimeoutMs`.",
-    );
+    if (this.isCurrent) return this.#spell;
+    throw this.#stale("it was settled or timed out, or the broker was disabled");
+  }
+
+  #stale(why: string): LkError {
+    const remedy = "Call extend() during long work, or raise `ackTimeoutMs`.";
+    const message = `This delivery of "${this.job.id}" is over: ${why}. ${remedy}`;
+    return new LkError("LK_STALE_DELIVERY", message);
   }
 }
 

@@ -51,10 +51,18 @@ export class Spell {
     return handout;
   }
 
-  wait(queues: readonly string[], options: DequeueOptions): Promise<Handout | undefined> {
+  /** Waits for a job. `owner` is the path of the scope that waits, if that is known. */
+  wait(
+    queues: readonly string[],
+    options: DequeueOptions,
+    owner?: string,
+  ): Promise<Handout | undefined> {
     const { timeoutMs = Infinity, signal } = options;
     if (this.#consumers.size >= MAX_CONSUMERS) {
-      const message = `${MAX_CONSUMERS} dequeues are waiting. Await each before making another.`;
+      const largest = this.#consumers.largestOwner();
+      const share = largest === undefined ? "" : `, ${largest.count} of them for "${largest.path}"`;
+      const remedy = "Await each before making another.";
+      const message = `${MAX_CONSUMERS} dequeues are waiting${share}. ${remedy}`;
       return Promise.reject(new LkError("LK_TOO_MANY_CONSUMERS", message));
     }
     return new Promise((resolve, reject) => {
@@ -69,6 +77,7 @@ export class Spell {
         };
       const consumer: Consumer = {
         queues: [...queues],
+        owner,
         resolve: leave(resolve),
         reject: leave(reject),
       };
@@ -132,5 +141,7 @@ export class Spell {
     for (const entry of this.backlog.delays.takeDue()) this.backlog.admit(entry);
     this.#alarm.setBy(this.#handouts.reduce((at, next) => Math.min(at, next.expiresAt), Infinity));
     this.changed();
+    // The listeners come last, because they run a user's code, which may call the broker.
+    for (const handout of expired) handout.noteTimeout();
   }
 }

@@ -59,7 +59,7 @@ export async function startWorker<Payload>(
   scope.stopping.addEventListener("abort", () => running.forEach((it) => it.beginStop()));
   scope.signal.addEventListener("abort", () => running.forEach((it) => it.cutOff()));
 
-  consume(scope, host, { broker, queue, concurrency }, async (delivery) => {
+  consume(scope, host, broker.source(queue, concurrency), async (delivery) => {
     const attempt = new Attempt(context, delivery.job.payload as JobName);
     running.add(attempt);
     const next = await attempt

@@ -1,0 +1,51 @@
+import type { Scope } from "@lk/watch";
+import { onAbort } from "@lk/watch/internal";
+import { consume, type Source } from "../consume.js";
+import { hostOf, report } from "../context.js";
+import type { Handout } from "./delivery.js";
+import { type DeliveryHandler, type HandlingContext, handle } from "./handling.js";
+import type { Spell } from "./spell.js";
+
+/** The settings of a broker's `consume`. */
+export interface ConsumeOptions {
+  /** How many jobs it handles at once, up to 10,000. Default 1. */
+  readonly concurrency?: number | undefined;
+}
+
+/**
+ * Handles jobs until the owner closes or the spell ends. It knows the spell and not the broker, so
+ * it has no way to reach the jobs of a later one.
+ */
+export function subscribe(
+  owner: Scope,
+  spell: Spell,
+  queues: readonly string[],
+  handler: DeliveryHandler,
+  concurrency: number,
+): void {
+  const [scope, host, { path }] = [owner.child("consume"), hostOf(owner), owner];
+  const context: HandlingContext = {
+    scope,
+    handler,
+    isStopping: () => host.isStopping(),
+    report: (error) => report(owner, error),
+  };
+  const end = (): void => {
+    if (!scope.closed) scope.close().catch((error: unknown) => report(owner, error));
+  };
+  scope.defer(onAbort(spell.scope.signal, end));
+  const source: Source<Handout> = {
+    concurrency,
+    async dequeue(signal) {
+      // A scope can be closed a moment before its signal says so.
+      if (spell.scope.closed) end();
+      signal.throwIfAborted();
+      return spell.take(queues) ?? (await spell.wait(queues, { signal }, path).catch(interrupted));
+    },
+    handBack: (handout) => handout.handBack(),
+  };
+  const interrupted = (error: unknown): undefined => {
+    if (!spell.scope.closed) throw error;
+  };
+  consume(scope, host, source, (handout) => handle(context, handout));
+}
