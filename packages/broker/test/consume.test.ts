@@ -44,12 +44,13 @@ test.each(["returns", "throws the reason", "acks"])(
   async (ending) => {
     const { clock, broker, owner, add, errors } = setUpConsumer();
     const log: unknown[] = [];
-    broker.consume(owner, ["q"], async ({ attempt, signal, stopping, ack }) => {
+    broker.consume(owner, ["q"], async (delivery) => {
+      const { attempt, signal, stopping } = delivery;
       log.push(attempt);
       if (attempt > 1) return;
       await once(signal, "abort");
       log.push(clock.monotonic(), stopping.aborted);
-      if (ending === "acks") ack();
+      if (ending === "acks") delivery.ack();
       if (ending === "throws the reason") signal.throwIfAborted();
     });
     add("slow");
@@ -62,9 +63,9 @@ test.each(["returns", "throws the reason", "acks"])(
 test("a handler may settle the job itself, and what it throws afterwards is reported", async () => {
   const { clock, broker, owner, add, errors } = setUpConsumer();
   const late = new Error("late");
-  broker.consume(owner, ["q"], ({ job, block, ack }) => {
-    if (job.id === "blocked") return block(["gpu"]);
-    ack();
+  broker.consume(owner, ["q"], (delivery) => {
+    if (delivery.job.id === "blocked") return delivery.block(["gpu"]);
+    delivery.ack();
     throw late;
   });
   for (const id of ["blocked", "acked"]) add(id);

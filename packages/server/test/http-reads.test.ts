@@ -34,7 +34,7 @@ test("a blocking read waits for its own key, even an absent one, or for `wait`",
   expect(await waiting).toMatchObject({ outcome: "200", index: store.revision });
 });
 
-test("a read says how long the backend has been silent, and a burst asks the store once", async () => {
+test("a read says how long the backend has been silent, at one status a burst", async () => {
   const clock = new ManualClock();
   const { store, ask } = await startNode({ store: await openStore("memory:", { clock }) });
   const silence = async (path: string) => (await ask(path)).headers["x-lk-silent-ms"];

@@ -124,7 +124,7 @@ export class Backlog {
     if (key !== undefined && lane.blockedByKey?.get(key) === entry) lane.blockedByKey.delete(key);
   }
 
-  /** Moves a job to another queue, where it holds up no key. A heap may still have the old entry. */
+  /** Moves a job to another queue, where it holds up no key. A heap may keep the old entry. */
   #setAside(entry: Entry, queue: string): void {
     this.remove(entry);
     const moved = this.#create(entry.job, entry.arrival, queue);

@@ -2,7 +2,7 @@ import { LkError, type Scope } from "@lk/watch";
 import { hasCode, isDueToStop, messageOf, onAbort } from "@lk/watch/internal";
 import type { Delivery, Handout } from "./delivery.js";
 
-/** A delivery as a handler of `consume` has it. Its members can be destructured. */
+/** A delivery as a handler of `consume` has it. */
 export interface RunningDelivery<Payload = unknown> extends Delivery<Payload> {
   /** Aborts when the ack timeout runs out, the broker is disabled or the scope closes. */
   readonly signal: AbortSignal;
