@@ -45,20 +45,24 @@ export class Spell {
   }
 
   take(queues: readonly string[]): Handout | undefined {
-    const entry = this.backlog.lanes.next(queues);
-    if (entry === undefined) return undefined;
-    entry.attempts += 1;
-    this.backlog.lanes.setState(entry, "unacked");
-    const handout = new Handout(this, entry, ++this.#counters.tokens);
-    handout.index = this.#handouts.push(handout) - 1;
-    this.time(handout);
+    const handout = this.#handOut(queues);
+    // A delivery can move a job to a superseded queue, for which somebody may be waiting.
+    if (this.backlog.lanes.hasFresh) this.changed();
     return handout;
   }
 
-  wait(queues: readonly string[], options: DequeueOptions): Promise<Handout | undefined> {
+  /** Waits for a job. `owner` is the path of the scope that waits, if that is known. */
+  wait(
+    queues: readonly string[],
+    options: DequeueOptions,
+    owner?: string,
+  ): Promise<Handout | undefined> {
     const { timeoutMs = Infinity, signal } = options;
     if (this.#consumers.size >= MAX_CONSUMERS) {
-      const message = `${MAX_CONSUMERS} dequeues are waiting. Await each before making another.`;
+      const largest = this.#consumers.largestOwner();
+      const share = largest === undefined ? "" : `, ${largest.count} of them for "${largest.path}"`;
+      const remedy = "Await each before making another.";
+      const message = `${MAX_CONSUMERS} dequeues are waiting${share}. ${remedy}`;
       return Promise.reject(new LkError("LK_TOO_MANY_CONSUMERS", message));
     }
     return new Promise((resolve, reject) => {
@@ -73,6 +77,7 @@ export class Spell {
         };
       const consumer: Consumer = {
         queues: [...queues],
+        owner,
         resolve: leave(resolve),
         reject: leave(reject),
       };
@@ -104,15 +109,26 @@ export class Spell {
     const { lanes, delays } = this.backlog;
     if (lanes.totals.waiting > 0) this.#alarm.setBy(delays.nextAt);
     // Nobody waits for a lane that had a ready job already.
-    const fresh = lanes.takeFresh();
-    if (this.#consumers.size === 0 || fresh.length === 0) return;
-    this.#consumers.match(fresh, (consumer) => consumer.resolve(this.take(consumer.queues)));
+    while (lanes.hasFresh) {
+      const fresh = lanes.takeFresh();
+      if (this.#consumers.size === 0) return;
+      this.#consumers.match(fresh, (consumer) => consumer.resolve(this.#handOut(consumer.queues)));
+    }
   }
 
   /** Tells the consumers that are waiting. */
   end(error: unknown): void {
     for (const consumer of this.#consumers.all()) consumer.reject(error);
     this.#counters.releases = this.backlog.blocked.releases;
+  }
+
+  #handOut(queues: readonly string[]): Handout | undefined {
+    const entry = this.backlog.deliver(queues);
+    if (entry === undefined) return undefined;
+    const handout = new Handout(this, entry, ++this.#counters.tokens);
+    handout.index = this.#handouts.push(handout) - 1;
+    this.time(handout);
+    return handout;
   }
 
   #ring(): void {
@@ -125,5 +141,7 @@ export class Spell {
     for (const entry of this.backlog.delays.takeDue()) this.backlog.admit(entry);
     this.#alarm.setBy(this.#handouts.reduce((at, next) => Math.min(at, next.expiresAt), Infinity));
     this.changed();
+    // The listeners come last, because they run a user's code, which may call the broker.
+    for (const handout of expired) handout.noteTimeout();
   }
 }
