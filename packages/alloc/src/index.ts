@@ -31,6 +31,7 @@ export type {
 } from "./stack/spec.js";
 export type { AllocateRequest } from "./fleet/counter.js";
 export type { CreatedServer, Driver, DriverCall } from "./fleet/driver.js";
+export type { FleetError } from "./fleet/failures.js";
 export { defineFleet, type FleetArgs } from "./fleet/fleet.js";
 export type { FleetMethods, FleetStatus } from "./fleet/methods.js";
 export {
@@ -43,6 +44,8 @@ export type {
   Amount,
   AutoscalePolicy,
   Labels,
+  OnUpdateFailure,
+  RolloutStatus,
   Server,
   ServerState,
   UpdateStrategy,

@@ -3,7 +3,13 @@ import { collectionsOf, type FleetCollections, type ServerRecord } from "./recor
 import type { Roster } from "./roster.js";
 
 /** The fields that a request puts on a server, cleared. */
-export const UNCLAIMED = { requestId: undefined, metadata: undefined, reservedUntil: undefined };
+export const UNCLAIMED = {
+  requestId: undefined,
+  metadata: undefined,
+  reservedUntil: undefined,
+  ttl: undefined,
+  expiresAt: undefined,
+};
 
 /** The servers, inside one transaction. */
 export interface ServerTransaction {

@@ -1,7 +1,13 @@
 import { inspect } from "node:util";
 import { LkError } from "@lk/watch";
 import { reportUnknownOptions } from "../unknown-options.js";
-import type { Amount, AutoscalePolicy, Labels, UpdateStrategy } from "./records.js";
+import type {
+  Amount,
+  AutoscalePolicy,
+  AutoscaleRecord,
+  Labels,
+  UpdateStrategy,
+} from "./records.js";
 
 const MAX_SERVERS = 100_000;
 
@@ -25,6 +31,12 @@ export function checkDuration(name: string, ms: number, least = 1): number {
   return ms;
 }
 
+/** Gives back the id of a request, or throws. */
+export function checkRequestId(requestId: string): string {
+  demand(typeof requestId === "string" && requestId !== "", "requestId", "a string", requestId);
+  return requestId;
+}
+
 /** Gives back labels or a selector, or throws. */
 export function checkLabels(name: string, labels: Labels): Labels {
   const isObject = typeof labels === "object" && labels !== null && !Array.isArray(labels);
@@ -35,26 +47,35 @@ export function checkLabels(name: string, labels: Labels): Labels {
 
 /** Gives the strategy with its defaults filled in, or throws. */
 export function checkStrategy(strategy: UpdateStrategy): UpdateStrategy {
+  const onFailure = strategy?.onFailure;
+  const isKnown = onFailure === undefined || onFailure === "pause" || onFailure === "rollback";
+  demand(isKnown, "strategy.onFailure", '"pause" or "rollback"', onFailure);
   if (strategy?.type === "recreate") {
-    reportUnknownOptions("A fleet's recreate strategy", strategy, ["type"]);
-    return { type: "recreate" };
+    reportUnknownOptions("A fleet's recreate strategy", strategy, ["type", "onFailure"]);
+    return { type: "recreate", ...(onFailure && { onFailure }) };
   }
   demand(strategy?.type === "rolling", "strategy.type", '"rolling" or "recreate"', strategy);
-  reportUnknownOptions("A fleet's rolling strategy", strategy, ["type", "surge", "unavailable"]);
+  reportUnknownOptions("A fleet's rolling strategy", strategy, [
+    "type",
+    "surge",
+    "unavailable",
+    "onFailure",
+  ]);
   const { surge = "25%", unavailable = "25%" } = strategy;
   checkAmount("surge", surge, 0, 100);
   checkAmount("unavailable", unavailable, 0, 100);
-  return { type: "rolling", surge, unavailable };
+  return { type: "rolling", surge, unavailable, ...(onFailure && { onFailure }) };
 }
 
-/** Gives the policy with its default filled in, or throws. */
-export function checkAutoscale(policy: AutoscalePolicy): AutoscalePolicy {
+/** Gives the policy as it is stored, or throws. */
+export function checkAutoscale(policy: AutoscalePolicy): AutoscaleRecord {
   reportUnknownOptions("fleet.autoscale", policy, ["buffer", "min", "max"]);
   const { buffer, min = 1, max } = policy;
-  checkAmount("buffer", buffer, 1, 99);
-  // A share of no servers is none, so such a fleet would never grow.
+  checkAmount("buffer", buffer, typeof buffer === "number" ? 0 : 1, 99);
+  // A share of no servers is none, so such a fleet would have no buffer when it is idle.
   checkServers("min", min, typeof buffer === "string" ? 1 : 0);
-  return { buffer, min, max: checkServers("max", max, min) };
+  checkServers("max", max, min);
+  return buffer === 0 ? { buffer: 1, onDemand: true, min, max } : { buffer, min, max };
 }
 
 function checkAmount(name: string, amount: Amount, least: number, mostPercent: number): void {

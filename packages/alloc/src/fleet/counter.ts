@@ -1,9 +1,10 @@
 import { LkError, type Scope } from "@lk/watch";
 import { reportUnknownOptions } from "../unknown-options.js";
 import type { Books } from "./books.js";
-import { checkDuration, checkLabels, demand } from "./checks.js";
+import { checkDuration, checkLabels, checkRequestId, demand } from "./checks.js";
 import type { Labels, ServerRecord } from "./records.js";
 import type { Placement, Roster } from "./roster.js";
+import { startTtl, ttlOf } from "./ttl.js";
 
 /** A request for a server. */
 export interface AllocateRequest {
@@ -22,12 +23,29 @@ export interface AllocateRequest {
   readonly waitMs?: number;
   /** Only reserves it: unless it is confirmed within this time, it is ready again. */
   readonly reserveMs?: number;
+  /**
+   * Releases the server unless it is renewed within this time, again and again. With `reserveMs`,
+   * the time starts when it is confirmed. Left out, the allocation lasts until it is released.
+   */
+  readonly ttlMs?: number;
 }
 
+/** What the counter needs from the rest of the fleet. */
+export interface CounterHooks {
+  hasExited(server: ServerRecord): boolean;
+  replaceExited(id: string): Promise<void>;
+  /** A request has begun or ceased to wait. */
+  waitingChanged(): void;
+}
+
+/** A request. Once it has had to wait, it keeps its place in the line until it is answered. */
 interface Waiter {
+  readonly requestId: string;
   readonly pick: () => string | undefined;
-  readonly end: (id?: string) => void;
-  readonly fail: (error: unknown) => void;
+  /** The server that it last tried to take. */
+  offered?: string | undefined;
+  /** Ends its wait. It is absent while the request is trying to take a server. */
+  wait?: { end(id?: string): void; fail(error: unknown): void } | undefined;
 }
 
 /** Hands out servers. Requests hold no lock: each picks its own server, so they share commits. */
@@ -36,16 +54,24 @@ export class Counter {
   readonly #books: Books;
   readonly #roster: Roster;
   readonly #placement: Placement;
+  readonly #hooks: CounterHooks;
   /** Longest waiting first. The actor's mailbox bounds them. */
   readonly #waiters = new Set<Waiter>();
 
-  constructor(scope: Scope, books: Books, roster: Roster, placement: Placement) {
+  constructor(
+    scope: Scope,
+    books: Books,
+    roster: Roster,
+    placement: Placement,
+    hooks: CounterHooks,
+  ) {
+    this.#hooks = hooks;
     this.#scope = scope;
     this.#books = books;
     this.#roster = roster;
     this.#placement = placement;
     scope.stopping.addEventListener("abort", () => {
-      for (const waiter of this.#waiters) waiter.fail(fleetStopping());
+      for (const waiter of this.#waiters) waiter.wait?.fail(fleetStopping());
     });
   }
 
@@ -54,24 +80,40 @@ export class Counter {
     const { selectors = [{}], placement = this.#placement, waitMs = 0 } = checkRequest(request);
     const pick = (): string | undefined => this.#roster.pick(selectors, placement);
     const giveUpAt = this.#scope.clock.monotonic() + waitMs;
-    // Even with no server to offer: the request may have one already.
-    for (let id = pick(); ; ) {
-      const granted = await this.#grant(request, id);
-      if (granted !== undefined) return granted;
-      const leftMs = giveUpAt - this.#scope.clock.monotonic();
-      const next = pick();
-      if (next === undefined && id === undefined && leftMs <= 0)
-        throw exhausted(request, this.#roster);
-      id = next ?? (leftMs > 0 ? await this.#wait(pick, leftMs, signal()) : undefined);
+    const waiter: Waiter = { requestId: request.requestId, pick };
+    try {
+      // Even with no server to offer: the request may have one already.
+      for (let id = pick(); ; ) {
+        waiter.offered = id;
+        const granted = await this.#grant(request, id);
+        if (granted !== undefined) return granted;
+        const leftMs = giveUpAt - this.#scope.clock.monotonic();
+        const next = pick();
+        if (next === undefined && id === undefined && leftMs <= 0)
+          throw exhausted(request, this.#roster);
+        id = next ?? (leftMs > 0 ? await this.#wait(waiter, leftMs, signal()) : undefined);
+      }
+    } finally {
+      if (this.#waiters.delete(waiter)) this.#hooks.waitingChanged();
     }
+  }
+
+  /** How many requests are waiting. Each counts until the roster has its server as handed out. */
+  waiting(): number {
+    const requestIds = new Set<string>();
+    for (const { requestId, offered } of this.#waiters) {
+      const isServed = offered !== undefined && this.#roster.get(offered)?.requestId === requestId;
+      if (!isServed) requestIds.add(requestId);
+    }
+    return requestIds.size;
   }
 
   /** Offers the ready servers to those who are waiting. */
   serveWaiters(): void {
     for (const waiter of this.#waiters) {
       if (this.#roster.count("ready") === 0) return;
-      const id = waiter.pick();
-      if (id !== undefined) waiter.end(id);
+      const id = waiter.wait && waiter.pick();
+      if (id !== undefined) waiter.wait?.end(id);
     }
   }
 
@@ -79,29 +121,34 @@ export class Counter {
     request: AllocateRequest,
     id: string | undefined,
   ): Promise<ServerRecord | undefined> {
-    const { requestId, metadata, reserveMs } = request;
     try {
-      return await this.#books.transact(async ({ tx, get, heldBy, put }) => {
-        const [held, offered] = await Promise.all([heldBy(requestId), id && get(id)]);
-        const reservedUntil = reserveMs === undefined ? undefined : tx.clock.now() + reserveMs;
-        const state = reserveMs === undefined ? "allocated" : "reserved";
-        // Whoever asks again has not had the server yet, so its time starts again.
-        if (held?.state === "reserved") return put(held, { state, reservedUntil });
-        if (held !== undefined || !offered || offered.state !== "ready") return held;
-        return put(offered, { state, requestId, metadata, reservedUntil });
+      const outcome = await this.#books.transact(async ({ tx, get, heldBy, put }) => {
+        const [held, offered] = await Promise.all([heldBy(request.requestId), id && get(id)]);
+        if (held !== undefined) {
+          const changes = repeatedClaim(request, held, tx.clock.now());
+          return changes ? put(held, changes) : held;
+        }
+        if (!offered || offered.state !== "ready") return undefined;
+        if (this.#hooks.hasExited(offered)) return { exitedId: offered.id };
+        const { ttlMs, metadata } = request;
+        return put(offered, { ...claim(request, ttlMs, tx.clock.now()), metadata });
       });
+      if (outcome === undefined || !("exitedId" in outcome)) return outcome;
+      // It stays picked meanwhile, so that it is offered to no other request.
+      await this.#hooks.replaceExited(outcome.exitedId);
+      return undefined;
     } finally {
       if (id !== undefined) this.#roster.unpick(id);
     }
   }
 
-  #wait(pick: Waiter["pick"], ms: number, signal: AbortSignal): Promise<string | undefined> {
+  #wait(waiter: Waiter, ms: number, signal: AbortSignal): Promise<string | undefined> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       if (this.#scope.stopping.aborted) throw fleetStopping();
-      const timer = this.#scope.after(ms, () => waiter.end());
+      const timer = this.#scope.after(ms, () => end());
       const leave = (): void => {
-        this.#waiters.delete(waiter);
+        waiter.wait = undefined;
         timer.cancel();
         signal.removeEventListener("abort", abort);
       };
@@ -114,11 +161,34 @@ export class Counter {
         leave();
         resolve(id);
       };
-      const waiter: Waiter = { pick, end, fail };
+      waiter.wait = { end, fail };
       signal.addEventListener("abort", abort);
       this.#waiters.add(waiter);
+      this.#hooks.waitingChanged();
     });
   }
+}
+
+/** The fields that hand a server to the request, with its time starting now. */
+function claim(
+  { requestId, reserveMs }: AllocateRequest,
+  ttlMs: number | undefined,
+  now: number,
+): Partial<ServerRecord> {
+  const state = reserveMs === undefined ? "allocated" : "reserved";
+  const reservedUntil = reserveMs === undefined ? undefined : now + reserveMs;
+  return { state, requestId, reservedUntil, ...startTtl({ state, requestId }, ttlMs, now) };
+}
+
+/** Whoever asks again has not had the server yet, so its time starts again. */
+function repeatedClaim(
+  request: AllocateRequest,
+  held: ServerRecord,
+  now: number,
+): Partial<ServerRecord> | false {
+  const ttlMs = request.ttlMs ?? ttlOf(held);
+  if (held.state === "reserved") return claim(request, ttlMs, now);
+  return ttlMs !== undefined && startTtl(held, ttlMs, now);
 }
 
 /** Gives the placement back, or throws. */
@@ -129,7 +199,7 @@ export function checkPlacement(placement: Placement): Placement {
 }
 
 function checkRequest(request: AllocateRequest): AllocateRequest {
-  const { requestId, selectors = [{}], placement, waitMs, reserveMs } = request ?? {};
+  const { requestId, selectors = [{}], placement, waitMs, reserveMs, ttlMs } = request ?? {};
   reportUnknownOptions("fleet.allocate", request, [
     "requestId",
     "selectors",
@@ -137,13 +207,15 @@ function checkRequest(request: AllocateRequest): AllocateRequest {
     "metadata",
     "waitMs",
     "reserveMs",
+    "ttlMs",
   ]);
-  demand(typeof requestId === "string" && requestId !== "", "requestId", "a string", requestId);
+  checkRequestId(requestId);
   demand(Array.isArray(selectors) && selectors.length > 0, "selectors", "a list", selectors);
   for (const selector of selectors) checkLabels("A selector", selector);
   if (placement !== undefined) checkPlacement(placement);
   if (waitMs !== undefined) checkDuration("waitMs", waitMs, 0);
   if (reserveMs !== undefined) checkDuration("reserveMs", reserveMs);
+  if (ttlMs !== undefined) checkDuration("ttlMs", ttlMs);
   return request;
 }
 

@@ -5,8 +5,10 @@ import { reportUnknownOptions } from "../unknown-options.js";
 import { Books } from "./books.js";
 import { checkServers, checkStrategy, demand } from "./checks.js";
 import { Counter } from "./counter.js";
+import { Failures } from "./failures.js";
 import { Keeper } from "./keeper.js";
-import { type FleetMethods, methodsOf } from "./methods.js";
+import { type FleetMethods, type FleetParts, methodsOf } from "./methods.js";
+import { Outcomes } from "./outcomes.js";
 import { type FleetRecord, fleets } from "./records.js";
 import { Roster } from "./roster.js";
 import { type FleetDefinition, type Settings, settingsOf } from "./settings.js";
@@ -17,7 +19,6 @@ import { Sizer } from "./sizer.js";
  * space.
  */
 const SWEEP = "the sweep";
-const REPORT_EVERY_MS = 60_000;
 /** Besides those that are starting: so that slow starts do not hold up deadlines and checks. */
 const OTHER_SERVERS_AT_ONCE = 64;
 
@@ -50,7 +51,7 @@ async function startFleet<Template, Details>(
   settings: Settings,
   args: FleetArgs<Template>,
 ): Promise<FleetMethods<Template, Details>> {
-  const { name, placement, backoff } = settings;
+  const { name } = settings;
   demand(ctx.shard === undefined, "A fleet's supervisor", "one without shards", ctx.path);
   reportUnknownOptions("A fleet's start", args, ["replicas", "template"]);
   const first: FleetRecord = {
@@ -60,18 +61,31 @@ async function startFleet<Template, Details>(
     strategy: checkStrategy({ type: "rolling" }),
   };
   await enrol(ctx, name, first);
+  return methodsOf(ctx, name, await startParts(ctx, settings));
+}
 
-  const onError = settings.onError ?? reporter(ctx);
+/** Makes the fleet's parts, and starts the loops that drive them. */
+async function startParts(ctx: ActorContext, settings: Settings): Promise<FleetParts> {
+  const { name, placement, backoff } = settings;
+  const failures = new Failures(ctx, settings);
+  const onError = (error: unknown): void => failures.report(error);
   const roster = new Roster(() => {
     counter.serveWaiters();
     chores.trigger(name);
   });
   const books = new Books(name, ctx.store, roster);
-  const counter = new Counter(ctx.child("requests"), books, roster, placement);
+  const counter = new Counter(ctx.child("requests"), books, roster, placement, {
+    hasExited: (server) => keeper.hasExited(server),
+    replaceExited: (id) => keeper.replaceExited(id),
+    waitingChanged: () => chores.trigger(name),
+  });
+  const outcomes = new Outcomes(name, ctx.store, books, failures);
   const sizer = new Sizer(ctx, settings, books, roster);
-  const keeper = new Keeper(ctx, settings, books, {
+  const keeper = new Keeper(ctx, settings, books, outcomes, {
     created: (succeeded) => sizer.noteCreate(succeeded),
+    checked: (id, passed) => roster.noteCheck(id, passed),
     failed: onError,
+    destroyable: (id) => destroys.trigger(id),
   });
   const { servers, requests } = books.collections;
   // On a thread this keeps the requests at hand, which saves each allocation a round trip.
@@ -90,7 +104,7 @@ async function startFleet<Template, Details>(
   const chores = await reconcile(
     ctx,
     fleets,
-    (key) => (key === SWEEP ? keeper.sweep() : sizer.step()),
+    (key) => (key === SWEEP ? keeper.sweep() : sizer.step(() => counter.waiting())),
     {
       keyOf: ({ key }) => (key === name ? key : undefined),
       concurrency: 2,
@@ -99,13 +113,18 @@ async function startFleet<Template, Details>(
     },
   );
   const concurrency = settings.concurrency + OTHER_SERVERS_AT_ONCE;
+  const limits = { concurrency, backoff, onError };
+  // Destroys have a loop of their own, so that slow ones hold up nothing else. No record triggers
+  // it: only the keeper does, which knows when a server's `create` has ended.
+  const destroys = await reconcile(ctx, fleets, (id) => keeper.destroy(id), {
+    keyOf: () => undefined,
+    ...limits,
+  });
   await reconcile(ctx, servers, (id) => keeper.tend(id), {
     keyOf: ({ key, value }) => (keeper.needsTending(value) ? key : undefined),
-    concurrency,
-    backoff,
-    onError,
+    ...limits,
   });
-  return methodsOf(ctx, name, { books, roster, counter });
+  return { books, roster, counter, outcomes, failures };
 }
 
 /** Stores a new fleet's first values. Two that ran under one name would share their servers. */
@@ -127,14 +146,4 @@ function enrol(ctx: ActorContext, name: string, first: FleetRecord): Promise<voi
     }
     if (stored === undefined || runner) tx.put(fleets, name, { ...(stored ?? first), ...runner });
   });
-}
-
-function reporter(ctx: ActorContext): (error: unknown) => void {
-  let reportedAt = -Infinity;
-  return (cause) => {
-    if (ctx.clock.monotonic() < reportedAt + REPORT_EVERY_MS) return;
-    reportedAt = ctx.clock.monotonic();
-    const message = `The fleet "${ctx.path}" will try again after: ${String(cause)}`;
-    ctx.report(new LkError("LK_RECONCILE_FAILED", message, { cause }));
-  };
 }

@@ -4,7 +4,9 @@ import { LkError, type Scope } from "@lk/watch";
 import { type Books, blankServer, UNCLAIMED } from "./books.js";
 import { checkLabels, demand } from "./checks.js";
 import type { CreatedServer, DriverCall } from "./driver.js";
+import type { Outcomes } from "./outcomes.js";
 import { fleets, type ServerRecord } from "./records.js";
+import { targetOf } from "./rollout.js";
 import type { Settings } from "./settings.js";
 
 const FAILED_CHECKS = 3;
@@ -13,7 +15,18 @@ const SWEEP_EVERY_MS = 60_000;
 /** What the keeper tells the rest of the fleet. */
 export interface KeeperListener {
   created(succeeded: boolean): void;
+  checked(id: string, passed: boolean): void;
   failed(error: unknown): void;
+  /** The server is shut down and no `create` of it is running, so `destroy` may be called. */
+  destroyable(id: string): void;
+}
+
+/** How a server's checks have gone. */
+interface Health {
+  readonly dueAt: number;
+  /** How many have failed in a row. */
+  readonly failures: number;
+  readonly hasPassed: boolean;
 }
 
 /** Does for each server what its committed state asks for. Only it calls the driver. */
@@ -22,21 +35,29 @@ export class Keeper {
   readonly #scope: Scope;
   readonly #settings: Settings;
   readonly #books: Books;
+  readonly #outcomes: Outcomes;
   readonly #listener: KeeperListener;
   readonly #creating = new Map<string, AbortController>();
-  readonly #health = new Map<string, { readonly dueAt: number; readonly failures: number }>();
+  readonly #health = new Map<string, Health>();
 
-  constructor(ctx: ActorContext, settings: Settings, books: Books, listener: KeeperListener) {
+  constructor(
+    ctx: ActorContext,
+    settings: Settings,
+    books: Books,
+    outcomes: Outcomes,
+    listener: KeeperListener,
+  ) {
     this.#ctx = ctx;
     this.#scope = ctx.child("driver");
     this.#settings = settings;
     this.#books = books;
+    this.#outcomes = outcomes;
     this.#listener = listener;
   }
 
   /** False of a server in a state that only a request, or the sizer, can change. */
-  needsTending({ state }: ServerRecord): boolean {
-    const settled = state === "ready" || state === "allocated";
+  needsTending({ state, expiresAt }: ServerRecord): boolean {
+    const settled = state === "ready" || (state === "allocated" && expiresAt === undefined);
     return !settled || this.#settings.driver.check !== undefined;
   }
 
@@ -52,13 +73,37 @@ export class Keeper {
     // The roster's own watch says nothing of a record that came and went while it was busy.
     if (server === undefined) this.#books.forget(id);
     if (server && state === "starting") await this.#create(server);
-    if (state === "unhealthy") {
-      await this.#books.change(id, (now) => now.requestId === undefined && { state: "shutdown" });
-    } else if (state === "shutdown") {
-      await this.#call((call) => this.#settings.driver.destroy({ ...call, id }));
-      await store.delete(this.#books.collections.servers, id);
+    if (state === "shutdown") this.#listener.destroyable(id);
+    if (server === undefined || state !== "unhealthy") return {};
+    await this.#books.change(id, (now) => now.requestId === undefined && { state: "shutdown" });
+    return { againAfterMs: await this.#expire(server) };
+  }
+
+  /** Destroys a server that `tend` has found destroyable, and removes its record. */
+  async destroy(id: string): Promise<void> {
+    const { store } = this.#ctx;
+    const { servers } = this.#books.collections;
+    if ((await store.get(servers, id))?.value.state !== "shutdown") return;
+    await this.#call((call) => this.#settings.driver.destroy({ ...call, id }));
+    await store.delete(servers, id);
+  }
+
+  /** Whether the driver knows that the server has exited. */
+  hasExited({ id, details }: ServerRecord): boolean {
+    try {
+      return this.#settings.driver.hasExited?.({ id, details }) === true;
+    } catch (error) {
+      this.#listener.failed(error);
+      return false;
     }
-    return {};
+  }
+
+  /** Has a ready server replaced that was found to have exited. */
+  async replaceExited(id: string): Promise<void> {
+    const error = new LkError("LK_SERVER_EXITED", `"${id}" exited before it was handed out.`);
+    // Without the backoff, a waiting request would have servers started as fast as they exit.
+    this.#listener.created(false);
+    if (await this.#outcomes.markUnhealthy(id, error)) this.#listener.failed(error);
   }
 
   /** Stops waiting for the creation of a server that is no longer wanted. */
@@ -83,56 +128,74 @@ export class Keeper {
     return { againAfterMs: SWEEP_EVERY_MS };
   }
 
-  async #create({ id, generation }: ServerRecord): Promise<void> {
+  async #create(server: ServerRecord): Promise<void> {
+    const { id, generation } = server;
     const { name, driver } = this.#settings;
     const controller = new AbortController();
-    const become = (changes: Partial<ServerRecord>): Promise<boolean> =>
-      this.#books.change(id, ({ state }) => state === "starting" && changes);
     this.#creating.set(id, controller);
     try {
       const fleet = (await this.#ctx.store.get(fleets, name))?.value;
+      const target = fleet && targetOf(fleet);
       // Its template is gone, and the sizer is about to shut it down.
-      if (fleet?.generation !== generation) return;
-      const { template } = fleet;
+      if (target?.generation !== generation) return;
+      const { template } = target;
       const made = await this.#call((call) => driver.create({ ...call, id, template }), controller);
-      await become({ state: "ready", ...checkCreated(made ?? {}) });
+      const ready = { state: "ready", ...checkCreated(made ?? {}) } as const;
+      await this.#books.change(id, ({ state }) => state === "starting" && ready);
       this.#listener.created(true);
     } catch (error) {
       if (this.#scope.closed || controller.signal.reason?.code === "LK_CANCELLED") return;
       this.#listener.created(false);
       this.#listener.failed(error);
-      await become({ state: "shutdown" });
+      await this.#outcomes.createFailed(id, error);
+      return;
     } finally {
       this.#creating.delete(id);
     }
+    if (driver.check === undefined) await this.#outcomes.succeeded(server);
   }
 
-  /** Ends a reservation whose time is up, and gives the time until it should be looked at again. */
-  async #expire({ id, reservedUntil = Infinity }: ServerRecord): Promise<number> {
-    const { clock } = this.#ctx;
-    if (reservedUntil > clock.now()) return reservedUntil - clock.now();
-    const isOver = (server: ServerRecord): boolean =>
-      server.state === "reserved" && server.reservedUntil === reservedUntil;
-    await this.#books.change(id, (server) => isOver(server) && { state: "ready", ...UNCLAIMED });
+  /**
+   * Ends a reservation or an allocation whose time is up, and gives the time until it should be
+   * looked at again. A renewal or a confirmation writes the same record, so only one side wins.
+   */
+  async #expire(server: ServerRecord): Promise<number> {
+    const deadline = deadlineOf(server);
+    const leftMs = deadline - this.#ctx.clock.now();
+    if (leftMs > 0) return leftMs;
+    await this.#books.change(server.id, (now) => {
+      const state = now.state === "reserved" ? "ready" : "shutdown";
+      return deadlineOf(now) === deadline && { state, ...UNCLAIMED };
+    });
     return Infinity;
   }
 
   /** Checks the server if that is due, and gives the time until it next is. */
-  async #check({ id, details }: ServerRecord): Promise<number> {
+  async #check(server: ServerRecord): Promise<number> {
+    const { id, details } = server;
     const { driver, checkEveryMs } = this.#settings;
     if (driver.check === undefined) return Infinity;
     const { clock } = this.#ctx;
-    const last = this.#health.get(id) ?? { dueAt: clock.monotonic() + checkEveryMs, failures: 0 };
+    const dueAt = (): number => clock.monotonic() + checkEveryMs;
+    const last = this.#health.get(id) ?? { dueAt: dueAt(), failures: 0, hasPassed: false };
     this.#health.set(id, last);
     if (last.dueAt > clock.monotonic()) return last.dueAt - clock.monotonic();
     const check = (call: DriverCall): unknown => driver.check?.({ ...call, id, details });
-    const healthy = await this.#call(check, undefined, checkEveryMs).catch((error: unknown) => {
-      if (!this.#scope.closed) this.#listener.failed(error);
-      return false;
-    });
-    const failures = healthy || this.#scope.closed ? 0 : last.failures + 1;
-    this.#health.set(id, { dueAt: clock.monotonic() + checkEveryMs, failures });
-    if (failures >= FAILED_CHECKS) await markUnhealthy(this.#books, id);
+    const passed = await this.#call(check, undefined, checkEveryMs).then(
+      Boolean,
+      (error: unknown) => {
+        if (!this.#scope.closed) this.#listener.failed(error);
+        return false;
+      },
+    );
+    if (this.#scope.closed) return Infinity;
+    const failures = passed ? 0 : last.failures + 1;
+    this.#health.set(id, { dueAt: dueAt(), failures, hasPassed: passed || last.hasPassed });
+    this.#listener.checked(id, passed);
+    if (passed && !last.hasPassed) await this.#outcomes.succeeded(server);
+    if (failures >= FAILED_CHECKS) {
+      await this.#outcomes.markUnhealthy(id, `"${id}" failed ${failures} checks in a row.`);
+    }
     return checkEveryMs;
   }
 
@@ -166,12 +229,10 @@ export class Keeper {
   }
 }
 
-/** One that is allocated keeps its request, and with it is kept from being destroyed. */
-export function markUnhealthy(books: Books, id: string): Promise<boolean> {
-  return books.change(id, ({ state }) => {
-    if (state === "shutdown" || state === "unhealthy") return false;
-    return state === "allocated" ? { state: "unhealthy" } : { state: "unhealthy", ...UNCLAIMED };
-  });
+/** The wall time at which the server's holder loses it. */
+function deadlineOf({ state, requestId, reservedUntil, expiresAt }: ServerRecord): number {
+  if (requestId === undefined) return Infinity;
+  return (state === "reserved" ? reservedUntil : expiresAt) ?? Infinity;
 }
 
 function checkCreated({

@@ -1,35 +1,49 @@
-import { isDeepStrictEqual } from "node:util";
 import { type ActorContext, reentrant } from "@lk/actors";
 import { LkError } from "@lk/watch";
 import { type Books, UNCLAIMED } from "./books.js";
-import { checkAutoscale, checkServers, checkStrategy } from "./checks.js";
+import { checkAutoscale, checkRequestId, checkServers, checkStrategy } from "./checks.js";
 import type { AllocateRequest, Counter } from "./counter.js";
-import { markUnhealthy } from "./keeper.js";
+import type { Failures, FleetError } from "./failures.js";
+import type { Outcomes } from "./outcomes.js";
 import { desiredSize } from "./plan.js";
 import {
   type AutoscalePolicy,
   describe,
   type FleetRecord,
   fleets,
+  type RolloutStatus,
   type Server,
   type ServerState,
   type UpdateStrategy,
 } from "./records.js";
+import { rolloutOf, withTemplate } from "./rollout.js";
 import type { Roster } from "./roster.js";
+import { startTtl, ttlOf } from "./ttl.js";
 
 /** How a fleet stands: how many servers it wants, and how many it has in each state. */
 export interface FleetStatus extends Readonly<Record<ServerState, number>> {
   readonly desired: number;
   /** That of the current template. */
   readonly generation: number;
+  /** How many requests are waiting for a server. A fleet always gives it. */
+  readonly waiting?: number;
+  /** The latest update, unless it has succeeded. */
+  readonly rollout?: RolloutStatus;
+  /** The last failure since this actor started. A success does not clear it. */
+  readonly lastError?: FleetError;
 }
 
 /** A fleet's methods. They run side by side, and each resolves once its change is committed. */
 export interface FleetMethods<Template, Details> {
   /** Hands out a ready server. @throws `LK_FLEET_EXHAUSTED` if there is none, after `waitMs`. */
   allocate(request: AllocateRequest): Promise<Server<Details>>;
-  /** Makes a reservation last until release. @throws `LK_RESERVATION_EXPIRED` */
+  /** Turns a reservation into an allocation. @throws `LK_RESERVATION_EXPIRED` */
   confirm(requestId: string): Promise<Server<Details>>;
+  /**
+   * Starts an allocation's `ttlMs` again. It changes nothing if there is none, or if the server is
+   * only reserved. @throws `LK_RESERVATION_EXPIRED` if the request no longer has a server.
+   */
+  renew(requestId: string): Promise<Server<Details>>;
   /**
    * Has a server that was handed out destroyed and replaced. False if nobody has it or, when
    * `requestId` is given, if somebody else has.
@@ -41,7 +55,10 @@ export interface FleetMethods<Template, Details> {
   scale(replicas: number): Promise<void>;
   /** Lets the number of servers follow demand, until the next `scale`. */
   autoscale(policy: AutoscalePolicy): Promise<void>;
-  /** Replaces the spare servers with ones from this template, if it differs. Default: rolling. */
+  /**
+   * Replaces the spare servers with ones from this template, if it differs. Default: rolling. The
+   * template of a paused update resumes it. It resolves before any server has been replaced.
+   */
   update(template: Template, strategy?: UpdateStrategy): Promise<void>;
   /** How the fleet stands now. */
   status(): Promise<FleetStatus>;
@@ -49,12 +66,22 @@ export interface FleetMethods<Template, Details> {
   servers(): Server<Details>[];
 }
 
+/** The parts of a fleet that its methods use. */
+export interface FleetParts {
+  readonly books: Books;
+  readonly roster: Roster;
+  readonly counter: Counter;
+  readonly outcomes: Outcomes;
+  readonly failures: Failures;
+}
+
 /** The methods of the fleet with this name. */
 export function methodsOf<Template, Details>(
   ctx: ActorContext,
   name: string,
-  { books, roster, counter }: { books: Books; roster: Roster; counter: Counter },
+  parts: FleetParts,
 ): FleetMethods<Template, Details> {
+  const { books, roster, counter, outcomes } = parts;
   const amend = (changes: (fleet: FleetRecord) => Partial<FleetRecord>): Promise<void> =>
     ctx.store.transact(async (tx) => {
       const fleet = (await tx.get(fleets, name))?.value as FleetRecord;
@@ -63,18 +90,27 @@ export function methodsOf<Template, Details>(
   const methods: FleetMethods<Template, Details> = {
     allocate: async (request) => describe(await counter.allocate(request, () => ctx.callSignal)),
     confirm: (requestId) =>
-      books.transact(async ({ heldBy, put }) => {
+      books.transact(async ({ tx, heldBy, put }) => {
         const held = await heldBy(requestId);
         if (held === undefined) throw expired(requestId);
-        const confirmed = { state: "allocated", reservedUntil: undefined } as const;
-        return describe(held.state === "reserved" ? put(held, confirmed) : held);
+        if (held.state !== "reserved") return describe(held);
+        const ttl = startTtl({ state: "allocated", requestId }, ttlOf(held), tx.clock.now());
+        return describe(put(held, { state: "allocated", reservedUntil: undefined, ...ttl }));
+      }),
+    renew: (requestId) =>
+      books.transact(async ({ tx, heldBy, put }) => {
+        const held = await heldBy(checkRequestId(requestId));
+        if (held === undefined) throw expired(requestId);
+        const ttlMs = ttlOf(held);
+        if (ttlMs === undefined || held.state === "reserved") return describe(held);
+        return describe(put(held, startTtl(held, ttlMs, tx.clock.now())));
       }),
     release: (id, requestId) =>
       books.change(id, ({ requestId: holder }) => {
         const isTheirs = holder !== undefined && holder === (requestId ?? holder);
         return isTheirs && { state: "shutdown", ...UNCLAIMED };
       }),
-    markUnhealthy: (id) => markUnhealthy(books, id),
+    markUnhealthy: (id) => outcomes.markUnhealthy(id, `"${id}" was marked unhealthy.`),
     scale: (replicas) => amend(() => ({ size: checkServers("replicas", replicas) })),
     autoscale: (policy) => amend(() => ({ size: checkAutoscale(policy) })),
     update: (template, strategy = { type: "rolling" }) =>
@@ -85,19 +121,33 @@ export function methodsOf<Template, Details>(
         tx.put(fleets, name, after);
         // Compared as it is stored, which is without the fields that are undefined.
         const stored = JSON.parse(JSON.stringify(after)) as FleetRecord;
-        if (isDeepStrictEqual(stored.template, before.template)) return;
-        tx.put(fleets, name, { ...after, generation: before.generation + 1 });
+        tx.put(
+          fleets,
+          name,
+          withTemplate({ ...before, strategy: after.strategy }, stored.template),
+        );
       }),
-    async status() {
-      const fleet = (await ctx.store.get(fleets, name))?.value as FleetRecord;
-      const counts = roster.counts();
-      const desired = desiredSize(fleet, counts.allocated + counts.reserved);
-      return { desired, generation: fleet.generation, ...counts };
-    },
+    status: async () => statusOf((await ctx.store.get(fleets, name))?.value as FleetRecord, parts),
     servers: () => roster.list().map((server) => describe(server)),
   };
   const entries = Object.entries(methods).map(([key, method]) => [key, reentrant(method)]);
   return Object.fromEntries(entries) as typeof methods;
+}
+
+function statusOf(fleet: FleetRecord, { roster, counter, failures }: FleetParts): FleetStatus {
+  const counts = roster.counts();
+  const waiting = counter.waiting();
+  const rollout = rolloutOf(fleet);
+  return {
+    desired: desiredSize(fleet, counts.allocated + counts.reserved + waiting),
+    generation: fleet.generation,
+    ...counts,
+    waiting,
+    ...(rollout && {
+      rollout: { state: rollout.state, failures: rollout.failures, error: rollout.error },
+    }),
+    ...(failures.last && { lastError: failures.last }),
+  };
 }
 
 function expired(requestId: string): LkError {

@@ -4,8 +4,12 @@ import type { Amount, FleetRecord } from "./records.js";
 export interface Counts {
   /** Reserved or allocated, of any template. */
   readonly held: number;
+  /** Requests that are waiting for a server. */
+  readonly waiting: number;
   readonly starting: number;
   readonly ready: number;
+  /** Those of `ready` that are known to work. Only they take the place of old ones. */
+  readonly proven: number;
   readonly oldReady: number;
 }
 
@@ -16,22 +20,24 @@ export interface Step {
   readonly retireOld: number;
 }
 
-/** How many servers the fleet should have, those that are handed out included. */
-export function desiredSize({ size }: FleetRecord, held: number): number {
+/** How many servers the fleet should have, when `inDemand` are handed out or waited for. */
+export function desiredSize({ size }: FleetRecord, inDemand: number): number {
   if (typeof size === "number") return size;
-  const { buffer, min = 1, max } = size;
+  const { min = 1, max } = size;
+  const buffer = size.onDemand ? 0 : size.buffer;
   const wanted =
     typeof buffer === "number"
-      ? held + buffer
-      : Math.ceil((held * 100) / (100 - Number.parseInt(buffer, 10)));
+      ? inDemand + buffer
+      : Math.ceil((inDemand * 100) / (100 - Number.parseInt(buffer, 10)));
   return Math.min(Math.max(wanted, min), max);
 }
 
 /**
  * The next step towards the fleet's spec. Servers that are handed out count first, and all stay.
  */
-export function nextStep(fleet: FleetRecord, { held, starting, ready, oldReady }: Counts): Step {
-  const wanted = Math.max(0, desiredSize(fleet, held) - held);
+export function nextStep(fleet: FleetRecord, counts: Counts): Step {
+  const { held, waiting, starting, ready, proven, oldReady } = counts;
+  const wanted = Math.max(0, desiredSize(fleet, held + waiting) - held);
   const spare = starting + ready;
   const lacking = Math.max(0, wanted - spare);
   const retireSpare = Math.max(0, spare - wanted);
@@ -40,7 +46,7 @@ export function nextStep(fleet: FleetRecord, { held, starting, ready, oldReady }
   const unavailable = Math.floor(shareOf(strategy.unavailable ?? 0, wanted));
   // With neither allowed, nothing could ever be replaced.
   const surge = Math.ceil(shareOf(strategy.surge ?? 0, wanted)) || (unavailable > 0 ? 0 : 1);
-  const dispensable = oldReady + Math.min(ready, wanted) - Math.max(0, wanted - unavailable);
+  const dispensable = oldReady + Math.min(proven, wanted) - Math.max(0, wanted - unavailable);
   const retireOld = Math.max(0, Math.min(oldReady, dispensable));
   const room = wanted + surge - spare - (oldReady - retireOld);
   return { create: Math.max(0, Math.min(lacking, room)), retireSpare, retireOld };

@@ -33,43 +33,91 @@ export interface Server<Details = unknown> {
   readonly metadata?: unknown;
   /** When its reservation ends, as a wall time in ms. */
   readonly reservedUntil?: number | undefined;
+  /** When it is released unless it is renewed, as a wall time in ms. */
+  readonly expiresAt?: number | undefined;
 }
 
 /** A server in the store, keyed by its id. */
 export interface ServerRecord extends Server {
   /** Rises with each write, which tells a late change from a new one. */
   readonly writes: number;
+  /** It names its request, because release 1 leaves it in place when a reservation ends. */
+  readonly ttl?: { readonly requestId: string; readonly ms: number } | undefined;
 }
 
 /** A number of servers, or a share such as "25%". */
 export type Amount = number | `${number}%`;
 
+/**
+ * What an update does when its servers keep failing. "pause" keeps the ready servers and refills
+ * the pool from the previous template until the next `update`. "rollback" restores that template.
+ */
+export type OnUpdateFailure = "pause" | "rollback";
+
 /** How servers of an old template are replaced. Those that are handed out never are. */
 export type UpdateStrategy =
-  | { readonly type: "recreate" }
+  | {
+      readonly type: "recreate";
+      /** Left out, the update keeps trying its template. */
+      readonly onFailure?: OnUpdateFailure;
+    }
   | {
       readonly type: "rolling";
       /** How many more than wanted may exist meanwhile. Default "25%", rounded up. */
       readonly surge?: Amount;
       /** How many fewer than wanted may be ready meanwhile. Default "25%", rounded down. */
       readonly unavailable?: Amount;
+      /** Left out, the update keeps trying its template. */
+      readonly onFailure?: OnUpdateFailure;
     };
 
 /** Keeps `buffer` servers spare, or that share of all, within `min` and `max` servers in all. */
 export interface AutoscalePolicy {
+  /** Besides one for each request that is waiting. With 0, servers start only for those. */
   readonly buffer: Amount;
   /** Default 1. */
   readonly min?: number;
   readonly max: number;
 }
 
+/** A policy in the store. */
+export interface AutoscaleRecord extends AutoscalePolicy {
+  /**
+   * The buffer is really 0, and is stored as 1. Release 1 does not count waiting requests, so with
+   * no buffer it would never start a server.
+   */
+  readonly onDemand?: true;
+}
+
+/** How an update stands that has not succeeded. */
+export interface RolloutStatus {
+  /** A "stalled" update has failed and has no `onFailure`, so it keeps trying. */
+  readonly state: "rolling" | "stalled" | "paused" | "rolled-back";
+  /** How many rounds of its servers have failed in a row. */
+  readonly failures: number;
+  /** The message of the last of those failures. */
+  readonly error?: string | undefined;
+}
+
+/** An update in the store. */
+export interface RolloutRecord extends RolloutStatus {
+  /** It holds only while the fleet has this generation. */
+  readonly generation: number;
+  /** What the fleet had before the update. */
+  readonly previous: { readonly generation: number; readonly template?: unknown };
+  /** Servers up to this serial number belong to a round that has been counted as failed. */
+  readonly countedUpTo?: number;
+}
+
 /** What a fleet should be, keyed by its name. */
 export interface FleetRecord {
   /** How many servers there should be, those that are handed out included. */
-  readonly size: number | AutoscalePolicy;
+  readonly size: number | AutoscaleRecord;
   readonly template?: unknown;
   readonly generation: number;
   readonly strategy: UpdateStrategy;
+  /** Read it with `rolloutOf`, since it may be out of date. */
+  readonly rollout?: RolloutRecord | undefined;
   /** The supervised actor that last ran it under a leader. */
   readonly runner?: { readonly path: string; readonly lease: string; readonly term: number };
 }
@@ -100,8 +148,13 @@ export function collectionsOf(fleet: string): FleetCollections {
   };
 }
 
+/** The number at the end of an id that the fleet made. A later server has a higher one. */
+export function serialOf(id: string): number {
+  return Number(id.slice(id.lastIndexOf("-") + 1));
+}
+
 /** The server as users see it. */
 export function describe<Details>(record: ServerRecord): Server<Details> {
-  const { writes: _writes, ...server } = record;
+  const { writes: _writes, ttl: _ttl, ...server } = record;
   return server as Server<Details>;
 }

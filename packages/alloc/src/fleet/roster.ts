@@ -7,6 +7,12 @@ export type Placement = "packed" | "distributed";
 
 const STATES = ["starting", "ready", "reserved", "allocated", "unhealthy", "shutdown"] as const;
 
+/** Numbers of servers by state, and then by generation. */
+type Tally = Map<ServerState, Map<number, number>>;
+
+/** Chooses the generations to count. */
+type Generations = (generation: number) => boolean;
+
 /** The servers on one machine. */
 interface Node {
   /** Those that are ready and that no request has picked, oldest first. */
@@ -22,14 +28,20 @@ interface Node {
 export class Roster {
   readonly #servers = new Map<string, ServerRecord>();
   readonly #nodes = new Map<string | undefined, Node>();
-  /** By state, and then by generation. */
-  readonly #counts = new Map<ServerState, Map<number, number>>();
+  readonly #counts: Tally = new Map();
+  /** The servers whose last check passed. */
+  readonly #healthy = new Set<string>();
+  readonly #healthyCounts: Tally = new Map();
   /** Ready servers whose allocation is being committed. */
   readonly #picked = new Set<string>();
   readonly #onChange: () => void;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
+  }
+
+  get(id: string): ServerRecord | undefined {
+    return this.#servers.get(id);
   }
 
   list(): ServerRecord[] {
@@ -41,10 +53,20 @@ export class Roster {
     return Object.fromEntries(entries) as Record<ServerState, number>;
   }
 
-  count(state: ServerState, generation?: number): number {
-    const counts = this.#counts.get(state);
-    if (generation !== undefined) return counts?.get(generation) ?? 0;
-    return Array.from(counts?.values() ?? []).reduce((sum, count) => sum + count, 0);
+  count(state: ServerState, generations?: Generations): number {
+    return sum(this.#counts, state, generations);
+  }
+
+  /** Counts only the servers whose last check passed. */
+  countHealthy(state: ServerState, generations: Generations): number {
+    return sum(this.#healthyCounts, state, generations);
+  }
+
+  /** Takes note of how a server's check went. */
+  noteCheck(id: string, passed: boolean): void {
+    if (!this.#servers.has(id) || this.#healthy.has(id) === passed) return;
+    this.#reindex(id, () => (passed ? this.#healthy.add(id) : this.#healthy.delete(id)));
+    this.#onChange();
   }
 
   /** Takes note of a record, from the watch or from a transaction, unless a later one is known. */
@@ -57,6 +79,7 @@ export class Roster {
 
   forget(id: string): void {
     this.#reindex(id, () => this.#servers.delete(id));
+    this.#healthy.delete(id);
     this.#onChange();
   }
 
@@ -107,10 +130,9 @@ export class Roster {
   #index(id: string, sign: 1 | -1): void {
     const server = this.#servers.get(id);
     if (server === undefined) return;
-    const { state, generation } = server;
-    const counts = this.#counts.get(state) ?? new Map<number, number>();
-    this.#counts.set(state, counts.set(generation, (counts.get(generation) ?? 0) + sign));
-    if (counts.get(generation) === 0) counts.delete(generation);
+    const { state } = server;
+    add(this.#counts, server, sign);
+    if (this.#healthy.has(id)) add(this.#healthyCounts, server, sign);
     if (state !== "ready" && state !== "reserved" && state !== "allocated") return;
     const node = this.#nodes.get(server.node) ?? { free: new Map(), busy: 0 };
     if (state !== "ready" || this.#picked.has(id)) node.busy += sign;
@@ -119,4 +141,18 @@ export class Roster {
     if (node.busy + node.free.size > 0) this.#nodes.set(server.node, node);
     else this.#nodes.delete(server.node);
   }
+}
+
+function add(tally: Tally, { state, generation }: ServerRecord, sign: 1 | -1): void {
+  const counts = tally.get(state) ?? new Map<number, number>();
+  tally.set(state, counts.set(generation, (counts.get(generation) ?? 0) + sign));
+  if (counts.get(generation) === 0) counts.delete(generation);
+}
+
+function sum(tally: Tally, state: ServerState, generations?: Generations): number {
+  let total = 0;
+  for (const [generation, count] of tally.get(state) ?? []) {
+    if (generations?.(generation) ?? true) total += count;
+  }
+  return total;
 }

@@ -22,7 +22,10 @@ export interface FleetDefinition<Template = unknown, Details = unknown> {
   readonly checkEveryMs?: number;
   /** The pause after a failed `create`, `destroy` or `list`. Default 100 ms to 30,000 ms. */
   readonly backoff?: Partial<Backoff>;
-  /** Hears each failure of the driver. Left out, the system's `onError` hears one a minute. */
+  /**
+   * Hears each failure of the driver, and of an update. Left out, the system's `onError` hears one
+   * a minute of the driver's, and each update's.
+   */
   readonly onError?: (error: unknown) => void;
 }
 

@@ -1,0 +1,150 @@
+import type { Driver } from "@lk/alloc";
+import { collection } from "@lk/store";
+import { expect, test } from "vitest";
+import { T } from "../../../test/cluster.ts";
+import { fakeFleet, type Template } from "./fleet-harness.ts";
+
+const fleets = collection<{ generation: number }>("lk.fleets");
+const rolling = { type: "rolling", surge: 2, unavailable: 2 } as const;
+
+/** The versions in `broken` fail in `create`, or else start well and then fail every check. */
+async function breakableFleet(failsIn: "create" | "check", reportsToSystem = false) {
+  const broken = new Set<number | undefined>([2]);
+  const driver: Driver<Template, number> = {
+    create({ template: { version = 0 } }) {
+      if (failsIn === "create" && broken.has(version)) throw new Error(`no image ${version}`);
+      return { details: version };
+    },
+    destroy() {},
+    ...(failsIn === "check" && { check: ({ details }) => !broken.has(details) }),
+  };
+  const fleet = await fakeFleet({
+    driver,
+    checkEveryMs: 1_000,
+    backoff: { minMs: 1_000, maxMs: 1_000 },
+    ...(reportsToSystem && { onError: undefined as never }),
+  });
+  const first = await fleet.start(8, { version: 1 });
+  const versions = async (pool = first.pool) =>
+    (await pool.servers())
+      .filter(({ state }) => state === "ready")
+      .map(({ details }) => details)
+      .sort((a, b) => a - b)
+      .join("");
+  const stops = () => fleet.errors.map(String).filter((text) => text.includes("The update of"));
+  return { ...fleet, ...first, broken, versions, stops };
+}
+
+test("an update whose servers start and then fail keeps the old ones, until one works", async () => {
+  const { clock, pool, broken, versions, stops } = await breakableFleet("check");
+  await pool.update({ version: 2 }, rolling);
+  await clock.advance(20_000);
+  expect(await versions()).toMatch(/^1{6}2*$/);
+  expect((await pool.status()).rollout).toMatchObject({
+    state: "stalled",
+    error: expect.stringContaining("failed 3 checks"),
+  });
+  expect(stops()).toEqual([expect.stringContaining("is stalled")]);
+  broken.clear();
+  await clock.advance(10_000);
+  expect([await versions(), (await pool.status()).rollout]).toEqual(["22222222", undefined]);
+});
+
+test.each(["create", "check"] as const)(
+  "an update that fails in %s pauses, and the pool is refilled until it is resumed",
+  async (failsIn) => {
+    const { clock, pool, broken, versions, stops } = await breakableFleet(failsIn);
+    await pool.update({ version: 2 }, { ...rolling, onFailure: "pause" });
+    await clock.advance(15_000);
+    expect(await pool.status()).toMatchObject({
+      generation: 2,
+      rollout: { state: "paused", failures: 3 },
+    });
+    broken.clear();
+    await pool.release((await pool.allocate({ requestId: "a" })).id);
+    await clock.advance(5_000);
+    expect([await versions(), stops()]).toEqual(["11111111", [expect.stringContaining("paused")]]);
+    await pool.update({ version: 2 }, rolling);
+    await clock.advance(5_000);
+    expect([await versions(), (await pool.status()).rollout]).toEqual(["22222222", undefined]);
+  },
+);
+
+test.each([
+  ["create", rolling, 6],
+  ["check", rolling, 6],
+  ["create", { type: "recreate" }, 0],
+] as const)("an update that fails in %s by %o rolls back", async (failsIn, strategy, kept) => {
+  const { clock, pool, versions, stops } = await breakableFleet(failsIn);
+  await pool.update({ version: 2 }, { ...strategy, onFailure: "rollback" });
+  await clock.advance(20_000);
+  expect([await versions(), stops()]).toEqual(["11111111", [expect.stringContaining("rolled")]]);
+  expect(await pool.status()).toMatchObject({ generation: 3, rollout: { state: "rolled-back" } });
+  expect((await pool.servers()).filter(({ generation }) => generation === 1)).toHaveLength(kept);
+});
+
+test("the count of failures, the way back and a pause all survive failover", async () => {
+  const { clock, pool, system, start, versions, stops } = await breakableFleet("create");
+  const second = await start(8);
+  await pool.update({ version: 2 }, { ...rolling, onFailure: "pause" });
+  await clock.advance(100);
+  expect((await pool.status()).rollout).toEqual({
+    state: "rolling",
+    failures: 1,
+    error: "no image 2",
+  });
+  await system.close();
+  await clock.advance(2 * T);
+  const third = await start(8);
+  await second.system.close();
+  await clock.advance(2 * T);
+  expect((await third.pool.status()).rollout).toMatchObject({ state: "paused", failures: 3 });
+  expect([await versions(third.pool), stops().length]).toEqual(["11111111", 1]);
+});
+
+test("a rollback passes over a template whose own update never succeeded", async () => {
+  const { clock, pool, broken, versions } = await breakableFleet("create");
+  broken.add(3);
+  await pool.update({ version: 2 }, rolling);
+  await pool.update({ version: 3 }, { ...rolling, onFailure: "rollback" });
+  await clock.advance(10_000);
+  expect(await versions()).toBe("11111111");
+});
+
+test("failures after an update has succeeded do not undo it", async () => {
+  const { clock, pool, broken, versions } = await breakableFleet("create");
+  await pool.update({ version: 3 }, { ...rolling, onFailure: "rollback" });
+  await clock.advance(100);
+  broken.add(3);
+  await pool.scale(9);
+  await clock.advance(10_000);
+  expect([await versions(), (await pool.status()).generation]).toEqual(["33333333", 2]);
+});
+
+test("an update by release 1, which only raises the generation, ends a pause", async () => {
+  const { clock, store, pool, versions } = await breakableFleet("create");
+  await pool.update({ version: 2 }, { ...rolling, onFailure: "pause" });
+  await clock.advance(10_000);
+  const paused = (await store.get(fleets, "pool"))!.value;
+  expect(paused).toMatchObject({ rollout: { state: "paused" } });
+  const updated = { ...paused, template: { version: 3 }, generation: 3, strategy: rolling };
+  await store.put(fleets, "pool", updated);
+  await clock.advance(1_000);
+  expect([await versions(), (await pool.status()).rollout]).toEqual(["33333333", undefined]);
+});
+
+test("the system hears of a failed update, though it has just heard of a failure", async () => {
+  const { clock, pool, reported } = await breakableFleet("create", true);
+  await pool.update({ version: 2 }, { ...rolling, onFailure: "rollback" });
+  await clock.advance(10_000);
+  expect(reported()).toMatchObject([
+    { message: expect.stringContaining("will try again") },
+    { code: "LK_RECONCILE_FAILED", message: expect.stringMatching(/rolled back.*no image 2/) },
+  ]);
+});
+
+test("an unknown onFailure is refused", async () => {
+  const { pool } = await breakableFleet("create");
+  const strategy = { ...rolling, onFailure: "undo" as never };
+  await expect(pool.update({ version: 2 }, strategy)).rejects.toThrow("strategy.onFailure");
+});
