@@ -2,7 +2,7 @@ import { collection } from "@lk/store";
 import { expect, test } from "vitest";
 import { fakeFleet } from "./fleet-harness.ts";
 
-test("with no buffer a fleet starts one server for each waiting request, and goes to zero", async () => {
+test("with no buffer, each waiting request starts a server, and none is left after", async () => {
   const { clock, live, created, start } = await fakeFleet();
   const { pool } = await start(0);
   await pool.autoscale({ buffer: 0, min: 0, max: 10 });

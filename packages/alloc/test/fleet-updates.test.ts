@@ -35,7 +35,7 @@ async function breakableFleet(failsIn: "create" | "check", reportsToSystem = fal
   return { ...fleet, ...first, broken, versions, stops };
 }
 
-test("an update whose servers start and then fail keeps the old ones, until one works", async () => {
+test("an update whose servers fail their checks keeps the old ones, until one works", async () => {
   const { clock, pool, broken, versions, stops } = await breakableFleet("check");
   await pool.update({ version: 2 }, rolling);
   await clock.advance(20_000);
