@@ -128,3 +128,21 @@ test("code that outlives its call, or has none, is refused a scope", async () =>
   expect(await failureOf(late)).toMatchObject({ code: "LK_NO_CALL" });
   expect(() => leaked?.callScope).toThrow(expect.objectContaining({ code: "LK_NO_CALL" }));
 });
+
+test("code that outlives its job does not get the next job's scope", async () => {
+  const { clock, store, node } = await startCluster();
+  const queue = defineQueue<null>("q");
+  const late: Promise<unknown>[] = [];
+  const actor = defineActor({
+    name: "it",
+    init: (ctx) =>
+      queue.work(ctx, async ({ id }) => {
+        if (id === "a") late.push(failureOf(ctx.sleep(50).then(() => ctx.callScope)));
+        else await ctx.sleep(100);
+      }),
+  });
+  for (const id of ["a", "b"]) await queue.enqueue(store, null, { id });
+  await node({ children: { it: child(actor) } });
+  await clock.advance(1_000);
+  expect(await Promise.all(late)).toMatchObject([{ code: "LK_NO_CALL" }]);
+});

@@ -6,7 +6,7 @@ import { startCluster } from "./cluster.ts";
 
 type Handler = (delivery: RunningDelivery, ctx: ActorContext) => unknown;
 
-/** A leader that consumes from its broker, with one job running and one ready. */
+/** A leader that consumes in a child scope, with one job running and one ready. */
 async function busyLeader(handler: Handler) {
   const cluster = await startCluster();
   const broker = new Broker({ ackTimeoutMs: Infinity });
@@ -15,7 +15,7 @@ async function busyLeader(handler: Handler) {
     init(ctx) {
       broker.enable(ctx);
       broker.enqueueAll(["first", "second"].map((id) => ({ id, queue: "q" })));
-      broker.consume(ctx, ["q"], (delivery) => handler(delivery, ctx));
+      broker.consume(ctx.child("jobs"), ["q"], (delivery) => handler(delivery, ctx));
       return {};
     },
   });
@@ -47,4 +47,33 @@ test("a handler's failure reaches the system's onError, and crashes no actor", a
     if (job.id === "first") throw failure;
   });
   expect([seen, reported()]).toEqual([["first", "second"], [failure]]);
+});
+
+test("a hand-written loop that outlives its actor cannot take a later term's job", async () => {
+  const { clock, node, timed } = await startCluster();
+  const broker = new Broker();
+  const outcomes: unknown[] = [];
+  let resume = (): void => {};
+  const loop = async (): Promise<void> => {
+    await new Promise<void>((resolve) => (resume = resolve));
+    outcomes.push(await broker.dequeue(["q"]).catch((error: unknown) => error));
+  };
+  const actor = defineActor({
+    name: "consumer",
+    init(ctx, isFirst: boolean) {
+      broker.enable(ctx);
+      if (isFirst) void loop();
+      return {};
+    },
+  });
+  const first = await node({ children: { consumer: child(actor, true) } });
+  await clock.advance(0);
+  await timed(first.supervisor.close());
+  await node({ children: { consumer: child(actor, false) } });
+  await clock.advance(0);
+  expect(broker.enqueue({ id: "later", queue: "q" })).toBe("accepted");
+  resume();
+  await clock.advance(0);
+  expect(outcomes).toEqual([expect.objectContaining({ code: "LK_BROKER_DISABLED" })]);
+  expect(broker.stateOf("later")).toBe("ready");
 });

@@ -7,7 +7,7 @@ import { type LkError, Triggers, WatchSet } from "@lk/watch";
 import { describe, expect, test } from "vitest";
 import { opener, targets } from "../packages/actors/test/fixtures/owners.ts";
 import { provider } from "../packages/actors/test/fixtures/plugins.ts";
-import { failureOf, placements, testSystem } from "../packages/actors/test/harness.ts";
+import { failureOf, gate, placements, testSystem } from "../packages/actors/test/harness.ts";
 import { fakeFleet } from "../packages/alloc/test/fleet-harness.ts";
 import { startCluster, T } from "./cluster.ts";
 
@@ -160,12 +160,36 @@ describe("Terraform: each call leaves something open", () => {
     expect(message).toContain(`The largest owner is "${large.path}", with 1099.`);
   });
 
-  test("what an init opens, however much, is not reported", async () => {
+  test.each<[string, (ctx: ActorContext) => unknown]>([
+    ["monitor", (ctx) => ctx.monitor(ctx.self(), () => {})],
+    ["watch", (ctx) => ctx.watch(targets, () => {})],
+    ["timer", (ctx) => ctx.every(3_600_000, () => {})],
+    ["task", (ctx) => ctx.task(() => ctx.sleep(3_600_000))],
+    ["scope", (ctx) => ctx.child("session")],
+  ])("a %s is reported", async (kind, open) => {
     await using it = await listeningSystem(0);
+    const ref = await it.system.spawn(actorOf((ctx) => ({ call: () => void open(ctx) })));
+    for (let n = 0; n < ENOUGH; n++) await ref.ask.call();
+    expect(it.errors.map(({ message }) => message)).toEqual([
+      expect.stringMatching(new RegExp(`kind "${kind}".*five-faults`)),
+    ]);
+  });
+
+  test("what an init opens is not reported, nor the scopes of calls that are running", async () => {
+    await using it = await listeningSystem(0);
+    const { open, opened } = gate();
     const actor = actorOf(async (ctx) => {
-      for (let n = 0; n < 2 * ENOUGH; n++) await ctx.view(targets);
+      for (let n = 0; n < 900; n++) await ctx.view(targets);
+      return { hold: reentrant(() => ctx.callScope.defer(() => {}) && opened), ping() {} };
     });
-    await it.system.spawn(actor);
+    const ref = await it.system.spawn(actor);
+    const held: Promise<void>[] = [];
+    while (held.length < 2 * ENOUGH) {
+      held.push(ref.ask.hold());
+      await ref.ask.ping();
+    }
+    open();
+    await Promise.all(held);
     expect(it.errors).toEqual([]);
   });
 });

@@ -34,6 +34,11 @@ describe.each(placements)("ctx.query $where", ({ threads }) => {
     expect(await ref.ask.ask(0)).toEqual({ value: 1, index: store.revision });
   });
 
+  test("gives an index to wait with, even if it has read nothing", async () => {
+    const { ref } = await start(false);
+    expect((await ref.ask.readNothing()).index).toBeGreaterThan(0);
+  });
+
   test("ends with the actor, and does not hold up its stop", async () => {
     const { store, system, app, ref, waits } = await start(true);
     const { index } = await ref.ask.ask(0);

@@ -1,6 +1,6 @@
-import type { WorkHost } from "@lk/store/internal";
 import type { Scope } from "@lk/watch";
-import { checkCount, invalid, Scheduler } from "@lk/watch/internal";
+import { checkCount, enter, invalid, Scheduler } from "@lk/watch/internal";
+import type { Stops } from "./context.js";
 
 const MAX_CONCURRENCY = 10_000;
 
@@ -26,12 +26,20 @@ export function checkConcurrency(concurrency: number): number {
  */
 export function consume<Work>(
   scope: Scope,
-  host: WorkHost,
+  host: Stops,
   source: Source<Work>,
   handle: (work: Work) => Promise<void>,
 ): void {
   const concurrency = checkConcurrency(source.concurrency);
   const scheduler = Scheduler.of(scope.clock);
+  const run = async (work: Work): Promise<void> => {
+    const release = host.holdStop(scope);
+    try {
+      await handle(work);
+    } finally {
+      release();
+    }
+  };
   const loop = async (): Promise<void> => {
     for (;;) {
       const work = await source.dequeue(scope.stopping);
@@ -40,12 +48,8 @@ export function consume<Work>(
       await new Promise((step) => scheduler.schedule({ step }));
       if (work === undefined) continue;
       if (scope.closed || host.isStopping()) return source.handBack?.(work);
-      const release = host.holdStop(scope);
-      try {
-        await handle(work);
-      } finally {
-        release();
-      }
+      // Each job is entered anew, which gives it a `ctx.callScope` of its own.
+      await scope[enter](() => run(work));
     }
   };
   const ended = (error: unknown): void => {

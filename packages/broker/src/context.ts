@@ -1,7 +1,7 @@
 import type { ChangeHandler, Fence, Records, Transaction, ValueOf, Watchable } from "@lk/store";
-import { type WorkHost, workHost } from "@lk/store/internal";
+import { runningScope, type WorkHost, workHost } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
-import { hasCode, identityOf } from "@lk/watch/internal";
+import { detached, enter, hasCode, identityOf } from "@lk/watch/internal";
 
 /** The part of an actor's `ctx` that this package uses. */
 export interface WorkContext extends Scope {
@@ -13,6 +13,9 @@ export interface WorkContext extends Scope {
   watch<C extends Watchable>(collections: C, handler: ChangeHandler<ValueOf<C>>): Promise<unknown>;
 }
 
+/** What a loop needs in order to take part in an orderly stop. */
+export type Stops = Pick<WorkHost, "isStopping" | "holdStop">;
+
 /** Refuses to start, on every replica at once, what must run on one. */
 export function requireLeader(ctx: WorkContext, what: string): void {
   if (ctx.term !== undefined) return;
@@ -21,18 +24,29 @@ export function requireLeader(ctx: WorkContext, what: string): void {
   throw new LkError("LK_LEADER_REQUIRED", message);
 }
 
+/** The context of the actor that the scope belongs to, or else the scope itself. */
+export function contextOf(scope: Scope): Scope {
+  // Detached, so that a scope outside any actor is not taken for the calling actor's.
+  return detached(() => scope[enter](runningScope)) ?? scope;
+}
+
 /** Passes on a failure that should crash nothing. A scope that is no context can only `fail`. */
 export function report(scope: Scope & Partial<Pick<WorkContext, "report">>, error: unknown): void {
   if (scope.report === undefined) scope.fail(error);
   else scope.report(error);
 }
 
-/** The actor behind the context. Any other scope never drains. */
-export function hostOf(ctx: Scope): WorkHost {
+/** How the actor behind a context stops. Any other scope never drains. */
+export function stopsOf(scope: Scope): Stops {
+  if (workHost in scope) return scope[workHost] as WorkHost;
+  return { isStopping: () => scope.stopping.aborted, holdStop: () => () => {} };
+}
+
+/** The actor behind the context, or a stand-in for one that a program has put together. */
+export function hostOf(ctx: WorkContext): WorkHost {
   if (workHost in ctx) return ctx[workHost] as WorkHost;
   return {
-    isStopping: () => ctx.stopping.aborted,
-    holdStop: () => () => {},
+    ...stopsOf(ctx),
     crash: () => undefined,
     ...reportingAfterCommit(ctx),
     addWorker: () => identityOf(ctx.clock).uuid(),

@@ -18,5 +18,11 @@ export { Table, tableFor } from "./replica/table.js";
 export { coreOf, type StoreCore } from "./store.js";
 export { readerOf } from "./reader.js";
 export { attachReport } from "./transaction.js";
-export { type WorkerInfo, type WorkHost, workHost } from "./work-host.js";
+export {
+  provideRunningScope,
+  runningScope,
+  type WorkerInfo,
+  type WorkHost,
+  workHost,
+} from "./work-host.js";
 export { type WriteObserver, writeObservers } from "./write-observer.js";

@@ -44,8 +44,8 @@ export interface Querier {
   readonly scope: Scope;
   /** The function's name, for warnings. */
   readonly name: string;
-  /** Called before each read, and throws to end the query. Those who have it can be woken. */
-  check?(mayWait: boolean): void;
+  /** Called before each read and each wait, and throws to end the query. See `Queries.wake`. */
+  check?(willWait: boolean): void;
   /** Gives a promise if the replica has yet to get the collection. The read is then repeated. */
   prepare?(collection: string): Promise<unknown> | undefined;
 }
@@ -111,7 +111,7 @@ export class Queries {
       : undefined;
     try {
       signal?.throwIfAborted();
-      by.check?.(mayWait);
+      by.check?.(false);
       const result = this.#read(query, tracking);
       if ("missing" in result) {
         this.#unlessEnded(query, result.missing).then(() => this.#round(query), query.reject);
@@ -128,6 +128,7 @@ export class Queries {
 
   #wait<T>(query: Query<T>, value: T, watchSet: WatchSet, ms: number): void {
     const { scope } = query.by;
+    query.by.check?.(true);
     if (this.#blocked === MAX_BLOCKED) {
       const message = `${MAX_BLOCKED} queries are blocked. ${largestOwner(this.#owners)}`;
       throw new LkError("LK_STORE_BUSY", `${message} Abort those that nobody waits for.`);
@@ -158,7 +159,8 @@ export class Queries {
    */
   #finish<T>(query: Query<T>, value: T): void {
     const { by, index, signal, resolve, reject } = query;
-    const { revision } = this.#replica;
+    // A thread that has copied nothing is at 0, with which the caller's next query would not wait.
+    const revision = Math.max(1, this.#replica.revision);
     if (index <= revision) return resolve({ value, index: revision });
     let head = index;
     const asked = this.#head().then(

@@ -6,6 +6,18 @@ import type { Transaction } from "./transaction.js";
 /** The key under which an actor's context offers its {@link WorkHost}. */
 export const workHost: unique symbol = Symbol("workHost");
 
+let findRunningScope = (): Scope | undefined => undefined;
+
+/** The scope of the actor whose code is running, if any. It follows that code across awaits. */
+export function runningScope(): Scope | undefined {
+  return findRunningScope();
+}
+
+/** Says how {@link runningScope} finds its answer. Only @lk/actors calls it. */
+export function provideRunningScope(find: () => Scope | undefined): void {
+  findRunningScope = find;
+}
+
 /** A worker of a durable queue, as the main thread has to know it. */
 export interface WorkerInfo {
   /** The name of the collection that holds its jobs. */

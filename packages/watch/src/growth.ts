@@ -9,6 +9,8 @@ import { Tally } from "./tally.js";
 export const GROWTH_STEP = 250;
 /** A kind is reported once it has risen at this many counts in a row. */
 const RISES = 4;
+/** A kind that has gained fewer since the last count is only varying. */
+const LEAST_RISE = 25;
 /** How many origins are taken of a kind that is one rise short of a report. */
 const SAMPLES = 32;
 
@@ -27,8 +29,9 @@ interface Trend {
 /** The scope that is being followed. */
 export interface Grower {
   readonly path: string;
-  /** Passes a report on. False if the growth is expected for now, as it is in an actor's init. */
-  warn(error: LkError): boolean;
+  /** Whether growth is expected for now, as it is in an actor's init. */
+  isStarting(): boolean;
+  warn(error: LkError): void;
 }
 
 /** Follows one scope, from the time that it first holds {@link GROWTH_STEP} resources. */
@@ -75,7 +78,8 @@ export class Growth {
 
   #judge(kind: string, count: number): void {
     const last = this.#trends.get(kind) ?? { count: 0, rises: 0, samples: undefined };
-    const rises = count >= last.count + GROWTH_STEP / 10 ? last.rises + 1 : 0;
+    const hasRisen = count >= last.count + LEAST_RISE && !this.#scope.isStarting();
+    const rises = hasRisen ? last.rises + 1 : 0;
     this.#trends.set(kind, { count, rises, samples: rises >= RISES - 1 ? [] : undefined });
     if (rises < RISES) return;
     const site = commonestSite(last.samples ?? []);
@@ -85,8 +89,9 @@ export class Growth {
       `"${this.#scope.path}" holds ${count} resources of the kind "${kind}" and keeps gaining ` +
       `more, made ${site}. End each when its work is done, or give it an owner that ends ` +
       "sooner, such as ctx.callScope.";
-    if (this.#scope.warn(new LkError("LK_RESOURCES_GROWING", message))) this.#reported.add(kind);
+    this.#reported.add(kind);
     this.#trends.delete(kind);
+    this.#scope.warn(new LkError("LK_RESOURCES_GROWING", message));
   }
 }
 

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 
-const FRAMES = 16;
+const FRAMES = 40;
 /** The frames of Node and of V8's built-ins, and those that only await the running code. */
 const FOREIGN_FRAME = /[( ]node:|<anonymous>\)|^at async /;
 const PACKAGE_FILE = /(actors|alloc|broker|server|store|watch)\/(dist|src)\//.source;

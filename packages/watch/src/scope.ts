@@ -49,6 +49,9 @@ export const seal: unique symbol = Symbol("seal");
 /** The key of the method that reports a likely leak, which must end nothing. */
 export const warn: unique symbol = Symbol("warn");
 
+/** The key of the method that says whether the actor that owns a scope is still in its init. */
+export const isStarting: unique symbol = Symbol("isStarting");
+
 /** The owner of watches, timers, tasks, cleanups and other scopes, all of which end with it. */
 export class Scope implements AsyncDisposable {
   readonly name: string;
@@ -237,11 +240,15 @@ export class Scope implements AsyncDisposable {
     return this.#parent === undefined ? work() : this.#parent[enter](work);
   }
 
-  /** For lk's own packages. False if the growth of `from` is expected for now. */
-  [warn](error: LkError, from: Scope): boolean {
-    if (this.#parent !== undefined) return this.#parent[warn](error, from);
-    from.fail(error);
-    return true;
+  /** For lk's own packages. An actor above `from` takes the report, or else `from` fails. */
+  [warn](error: LkError, from: Scope): void {
+    if (this.#parent === undefined) from.fail(error);
+    else this.#parent[warn](error, from);
+  }
+
+  /** For lk's own packages. */
+  [isStarting](): boolean {
+    return this.#parent?.[isStarting]() === true;
   }
 
   /** For lk's own packages. Cleanups here and below are still run, but no longer waited for. */
@@ -276,7 +283,8 @@ export class Scope implements AsyncDisposable {
   #noteGrowth(resource: Resource): void {
     this.#growth ??= new Growth(this.#resources, {
       path: this.path,
-      warn: (error) => !this.closed && this[warn](error, this),
+      isStarting: () => this[isStarting](),
+      warn: (error) => this.closed || this[warn](error, this),
     });
     this.#growth.add(resource);
   }

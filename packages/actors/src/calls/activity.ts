@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { provideRunningScope } from "@lk/store/internal";
 import type { Scope } from "@lk/watch";
 import type { OutgoingCall } from "./outgoing.js";
 
@@ -25,3 +26,5 @@ export function background(scope: Scope, tree: object): Activity {
 
 /** Which actor's code is running, if any. */
 export const activities: AsyncLocalStorage<Activity> = new AsyncLocalStorage();
+
+provideRunningScope(() => activities.getStore()?.scope);

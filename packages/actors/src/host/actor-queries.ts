@@ -29,11 +29,11 @@ export class ActorQueries implements Querier {
   }
 
   /** It rejects where `store.query` would return, since a loop of queries has to end. */
-  check(mayWait: boolean): void {
+  check(willWait: boolean): void {
     const { closed, stopping, path } = this.scope;
     if (closed) throw new LkError("LK_SCOPE_CLOSED", `"${path}" has stopped, and its queries too.`);
     // A wait would use up the time that an orderly stop has for real work.
-    if (mayWait) stopping.throwIfAborted();
+    if (willWait) stopping.throwIfAborted();
     this.#host.checkOpen();
   }
 

@@ -1,14 +1,21 @@
 // The scope of one call, batch, timer or job. It is made on demand, since few of them need one.
-import { LkError, type Scope } from "@lk/watch";
-import { isThenable } from "@lk/watch/internal";
+import { LkError, Scope } from "@lk/watch";
+import { endsByItself, isThenable } from "@lk/watch/internal";
 import { type Activity, activities } from "../calls/activity.js";
 import type { ActorContext } from "../actor-context.js";
+
+/** However many calls are running, their scopes are no leak. */
+class CallScope extends Scope {
+  get [endsByItself](): true {
+    return true;
+  }
+}
 
 /** The scope of the actor's work that is running. @throws `LK_NO_CALL`, `LK_SCOPE_CLOSED` */
 export function callScopeOf(ctx: ActorContext): Scope {
   const activity = activities.getStore();
   if (activity?.scope === ctx) {
-    const scope = (activity.callScope ??= ctx.child("call"));
+    const scope = (activity.callScope ??= new CallScope("call", { parent: ctx }));
     if (scope !== "ended") return scope;
   }
   const message =

@@ -22,6 +22,7 @@ import {
   type FeedReader,
   hasCode,
   invalid,
+  isStarting,
   partOf,
   reportUnknownOptions,
   type Steps,
@@ -275,11 +276,12 @@ export class Context extends Scope implements ActorContext, PagedWatchHost {
     return runBesideTurns(this, background(this, this.#cell.run.tree), work);
   }
 
-  override [warn](error: LkError): boolean {
-    // An init makes what the actor needs for its life, however much that is.
-    if (this.#cell.state === "starting") return false;
+  override [warn](error: LkError): void {
     this.report(error);
-    return true;
+  }
+
+  override [isStarting](): boolean {
+    return this.#cell.state === "starting";
   }
 
   #watchStore(

@@ -32,9 +32,7 @@ export class RunScope extends Scope {
   }
 
   /** It holds only actors, whose number `status()` shows. */
-  override [warn](): boolean {
-    return true;
-  }
+  override [warn](): void {}
 
   /** Never rejects: each actor reports its own failures as it exits. */
   end(): Promise<void> {

@@ -1,6 +1,5 @@
 import { attachReport, type WorkHost } from "@lk/store/internal";
 import { activities, background } from "../calls/activity.js";
-import { endCallScope } from "./call-scope.js";
 import type { Cell } from "./cell.js";
 
 /** What one life of an actor offers to its queue workers, schedules and reconcile loops. */
@@ -9,16 +8,7 @@ export function workHostOf(cell: Cell): WorkHost {
   const { hub } = cell.host.surroundings;
   return {
     isStopping: () => cell.isStopping(),
-    holdStop(scope) {
-      const activity = activities.getStore() ?? background(ctx, run.tree);
-      const release = cell.drain.hold(activity, scope);
-      // One task runs job after job, and each has a `ctx.callScope` of its own.
-      activity.callScope = undefined;
-      return () => {
-        void endCallScope(ctx, activity);
-        release();
-      };
-    },
+    holdStop: (scope) => cell.drain.hold(activities.getStore() ?? background(ctx, run.tree), scope),
     crash: () => cell.failure,
     transact: (work) => ctx.store.transact(work),
     reportOnCommit: attachReport,

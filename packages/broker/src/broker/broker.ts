@@ -1,3 +1,4 @@
+import { runningScope } from "@lk/store/internal";
 import { LkError, type Scope } from "@lk/watch";
 import {
   checkFunction,
@@ -28,6 +29,7 @@ import { type ConsumeOptions, subscribe } from "./subscription.js";
  */
 export class Broker<Payload = unknown> {
   readonly #settings: Settings;
+  #enablings = 0;
   readonly #counters: Counters = { tokens: 0, releases: 0 };
   #spell: Spell | undefined;
 
@@ -49,6 +51,7 @@ export class Broker<Payload = unknown> {
     // A scope of its own, whose timers are not an actor's turns: a turn may be waiting to dequeue.
     const own = scope.child("broker");
     this.#disable();
+    this.#enablings += 1;
     const spell = (this.#spell = new Spell(own, this.#settings, this.#counters));
     // By the signal, because a task that waits to dequeue would hold up an older cleanup.
     own.signal.addEventListener("abort", () => this.#spell === spell && this.#disable());
@@ -113,6 +116,7 @@ export class Broker<Payload = unknown> {
    * Waits for the ready job of highest priority in these queues. Queues whose best jobs are equal
    * take turns, and consumers are served in the order in which they came. Gives undefined on
    * timeout. Rejects with `LK_BROKER_DISABLED` while disabled, or as soon as it becomes so.
+   * Once it has been enabled again, the code of an actor that has ended gets that error too.
    */
   async dequeue(
     queues: readonly string[],
@@ -124,7 +128,8 @@ export class Broker<Payload = unknown> {
     signal?.throwIfAborted();
     const delivery = this.poll(queues);
     if (delivery !== undefined || timeoutMs === 0) return delivery;
-    return (await this.#spell?.wait(queues, options)) as Delivery<Payload> | undefined;
+    const owner = runningScope()?.path;
+    return (await this.#spell?.wait(queues, options, owner)) as Delivery<Payload> | undefined;
   }
 
   /** As `dequeue`, without waiting. @throws `LK_BROKER_DISABLED` */
@@ -189,7 +194,10 @@ export class Broker<Payload = unknown> {
   #enabled(): Spell {
     const spell = this.#live;
     if (spell === undefined) throw disabled();
-    return spell;
+    const caller = this.#enablings > 1 ? runningScope() : undefined;
+    if (caller?.closed !== true) return spell;
+    const message = `The broker is disabled for "${caller.path}", which has ended. Leave the loop.`;
+    throw new LkError("LK_BROKER_DISABLED", message);
   }
 
   #admission({ id }: Job): Admission {

@@ -1,3 +1,4 @@
+import { Tally } from "@lk/watch/internal";
 import TinyQueue from "tinyqueue";
 import type { Handout } from "./delivery.js";
 import type { Lane } from "./lane.js";
@@ -31,7 +32,7 @@ interface Line {
 export class Consumers {
   readonly #places = new Map<Consumer, Place[]>();
   readonly #lines = new Map<string, Line>();
-  readonly #countByOwner = new Map<string, number>();
+  readonly #owners = new Tally();
   #arrivals = 0;
 
   get size(): number {
@@ -42,17 +43,13 @@ export class Consumers {
     return this.#places.keys();
   }
 
-  /** The known owner that has the most consumers, and how many it has. */
-  largestOwner(): { readonly path: string; readonly count: number } | undefined {
-    let largest: { path: string; count: number } | undefined;
-    for (const [path, count] of this.#countByOwner) {
-      if (count > (largest?.count ?? 0)) largest = { path, count };
-    }
-    return largest;
+  /** How many consumers each known owner has. */
+  get owners(): Tally {
+    return this.#owners;
   }
 
   add(consumer: Consumer): void {
-    this.#count(consumer, 1);
+    if (consumer.owner !== undefined) this.#owners.add(consumer.owner);
     const arrival = ++this.#arrivals;
     const places = consumer.queues.map((queue) => {
       let line = this.#lines.get(queue);
@@ -75,7 +72,8 @@ export class Consumers {
       else behind.ahead = ahead;
       if (line.first === undefined) this.#lines.delete(line.queue);
     }
-    if (this.#places.delete(consumer)) this.#count(consumer, -1);
+    const { owner } = consumer;
+    if (this.#places.delete(consumer) && owner !== undefined) this.#owners.remove(owner);
   }
 
   /**
@@ -94,12 +92,5 @@ export class Consumers {
       if (lane.stats.ready > 0 && place.line.first === place) serve(place.consumer);
       offer(lane);
     }
-  }
-
-  #count({ owner }: Consumer, change: number): void {
-    if (owner === undefined) return;
-    const count = (this.#countByOwner.get(owner) ?? 0) + change;
-    if (count === 0) this.#countByOwner.delete(owner);
-    else this.#countByOwner.set(owner, count);
   }
 }

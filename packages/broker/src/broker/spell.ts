@@ -59,8 +59,8 @@ export class Spell {
   ): Promise<Handout | undefined> {
     const { timeoutMs = Infinity, signal } = options;
     if (this.#consumers.size >= MAX_CONSUMERS) {
-      const largest = this.#consumers.largestOwner();
-      const share = largest === undefined ? "" : `, ${largest.count} of them for "${largest.path}"`;
+      const largest = this.#consumers.owners.largest();
+      const share = largest === undefined ? "" : `, ${largest.count} of them for "${largest.name}"`;
       const remedy = "Await each before making another.";
       const message = `${MAX_CONSUMERS} dequeues are waiting${share}. ${remedy}`;
       return Promise.reject(new LkError("LK_TOO_MANY_CONSUMERS", message));

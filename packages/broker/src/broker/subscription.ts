@@ -1,7 +1,7 @@
 import type { Scope } from "@lk/watch";
 import { onAbort } from "@lk/watch/internal";
 import { consume, type Source } from "../consume.js";
-import { hostOf, report } from "../context.js";
+import { contextOf, report, stopsOf } from "../context.js";
 import type { Handout } from "./delivery.js";
 import { type DeliveryHandler, type HandlingContext, handle } from "./handling.js";
 import type { Spell } from "./spell.js";
@@ -23,15 +23,16 @@ export function subscribe(
   handler: DeliveryHandler,
   concurrency: number,
 ): void {
-  const [scope, host, { path }] = [owner.child("consume"), hostOf(owner), owner];
+  const ctx = contextOf(owner);
+  const [scope, host, { path }] = [owner.child("consume"), stopsOf(ctx), owner];
   const context: HandlingContext = {
     scope,
     handler,
     isStopping: () => host.isStopping(),
-    report: (error) => report(owner, error),
+    report: (error) => report(ctx, error),
   };
   const end = (): void => {
-    if (!scope.closed) scope.close().catch((error: unknown) => report(owner, error));
+    if (!scope.closed) scope.close().catch((error: unknown) => report(ctx, error));
   };
   scope.defer(onAbort(spell.scope.signal, end));
   const source: Source<Handout> = {

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { LkError, Scope } from "@lk/watch";
+import { isLkError, LkError, Scope } from "@lk/watch";
 import { collectionRoutes } from "./collection-routes.js";
 import { controlRoutes } from "./control-routes.js";
 import { Exchange, sendJson } from "./exchange.js";
@@ -36,7 +36,7 @@ export interface Handler extends AsyncDisposable {
 export function createHandler(options: HandlerOptions): Handler {
   const settings = checkOptions(options);
   const { store, onError } = settings;
-  const scope = new Scope("http", { clock: store?.clock, ...(onError && { onError }) });
+  const scope = new HandlerScope("http", { clock: store?.clock, ...(onError && { onError }) });
   const waits = new Quota("wait", settings.maxWaits);
   const router = new Router([
     ...statusRoutes(settings, scope, waits),
@@ -71,4 +71,11 @@ export function createHandler(options: HandlerOptions): Handler {
   };
   const close = (): Promise<void> => scope.close();
   return Object.assign(listener, { close, [Symbol.asyncDispose]: close });
+}
+
+/** Open requests are no leak however many they are, since `maxWaits` limits them. */
+class HandlerScope extends Scope {
+  override fail(error: unknown): void {
+    if (!isLkError(error, "LK_RESOURCES_GROWING")) super.fail(error);
+  }
 }

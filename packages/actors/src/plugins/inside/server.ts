@@ -18,9 +18,8 @@ export interface Uplink {
 
 /** The outermost scope of a plugin. Its failures end the plugin, which a warning must not. */
 class PluginScope extends Scope {
-  override [warn](error: LkError): boolean {
+  override [warn](error: LkError): void {
     console.error("lk: a plugin may be leaking:", error);
-    return true;
   }
 }
 
