@@ -33,7 +33,7 @@ async function lead(store: Store, threads = 0) {
   return system;
 }
 
-test("the example gives out GPUs, and nothing to the task that lacks them", async () => {
+test("the example gives out GPUs, and a card that it adds goes to the waiting task", async () => {
   const args = ["--import", "tsx", "docs/examples/gpus.ts"];
   const cwd = new URL("../../..", import.meta.url);
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd });
@@ -41,6 +41,10 @@ test("the example gives out GPUs, and nothing to the task that lacks them", asyn
     "web.1 allocated: 10.0.0.4",
     "train.1 allocated: 10.0.0.5 gpu0 gpu1",
     "train.2 pending: It needs 2 GPUs, and can have 1.",
+    "Added gpu3.",
+    "web.1 allocated: 10.0.0.4",
+    "train.1 allocated: 10.0.0.5 gpu0 gpu1",
+    "train.2 allocated: 10.0.0.7 gpu2 gpu3",
   ]);
 });
 

@@ -1,3 +1,4 @@
+import type { Change } from "@lk/store";
 import type { NetworkRecord, ServiceRecord, TaskRecord, Vote } from "../stack/records.js";
 
 interface SubjectOf<Kind, Record, Item> {
@@ -54,6 +55,8 @@ export interface Allocator<Item> {
   restore(subject: Subject<Item>, items: readonly Item[]): void;
   /** Frees items that the store no longer gives to the subject, and names their resources. */
   release(subject: Subject<Item>, items: readonly Item[]): readonly string[];
+  /** Sees each batch of the watch first, and names the resources that it may have added to. */
+  observe?(changes: readonly Change[]): readonly string[];
   /** Called before a round's networks, and again before its services and tasks. */
   prepare?(kind: "network" | "service"): void;
   /** Splits what a subject has into what still applies and what does not. It frees nothing. */

@@ -1,8 +1,10 @@
 import { type Actor, defineActor } from "@lk/actors";
+import type { Change, Collection, Reader } from "@lk/store";
 import { LkError } from "@lk/watch";
 import { checkVoterName } from "../stack/registry.js";
 import { reportUnknownOptions } from "../unknown-options.js";
 import type { Allocator, Extended, Refusal, Subject, Subjects, Trimmed } from "./allocator.js";
+import { ReadCopy } from "./read-copy.js";
 import { startVoter } from "./voter.js";
 
 /** A task that a voter is asked about. */
@@ -32,6 +34,21 @@ export interface VoterDefinition<Args> {
   readonly choose: (task: VoteRequest, args: Args) => readonly string[] | { reason: string };
 }
 
+/** The rules of a voter that may also read collections. Every `VoterDefinition` is one. */
+export interface ReadingVoterDefinition<Args> extends Omit<VoterDefinition<Args>, "choose"> {
+  /** The collections that `choose` reads. When one changes, refused tasks are asked about again. */
+  readonly reads?: readonly Collection[] | undefined;
+  /**
+   * As in `VoterDefinition`. `reader` shows the collections in `reads` at one revision, and throws
+   * `LK_INVALID_ARGUMENT` for any other.
+   */
+  readonly choose: (
+    task: VoteRequest,
+    args: Args,
+    reader: Reader,
+  ) => readonly string[] | { reason: string };
+}
+
 /** These keep a task's record within what the store takes. */
 const MAX_ITEMS = 256;
 const MAX_ITEM_LENGTH = 128;
@@ -43,17 +60,24 @@ const MAX_REASON_LENGTH = 1_000;
  * No item is ever held by two tasks, across failover too.
  *
  * Order: it votes after the built-in voters, and users' voters vote in the order of their names. A
- * refused task is asked about again when an item is freed, a spec changes or the voter restarts.
- * @throws `LK_INVALID_VOTER` for a bad name or `choose`.
+ * refused task is asked about again when an item is freed, a spec or a collection in `reads`
+ * changes, or the voter restarts. The one that has waited longest is asked about first.
+ * @throws `LK_INVALID_VOTER` for a bad name, `reads` or `choose`.
  */
 export function defineVoter<Args = undefined>(
-  definition: VoterDefinition<Args>,
+  definition: ReadingVoterDefinition<Args>,
 ): Actor<Args, void> {
-  const { name, url, choose } = definition;
-  reportUnknownOptions("defineVoter", definition, ["name", "url", "choose"]);
+  const { name, url, reads = [], choose } = definition;
+  reportUnknownOptions("defineVoter", definition, ["name", "url", "reads", "choose"]);
   checkVoterName(name);
   if (typeof choose !== "function") {
     throw new LkError("LK_INVALID_VOTER", `The voter ${name} has no rules. Give it a choose().`);
+  }
+  if (!Array.isArray(reads) || !reads.every(isCollection)) {
+    throw new LkError(
+      "LK_INVALID_VOTER",
+      `The reads of the voter ${name} must be a list of results of collection(name).`,
+    );
   }
   return defineActor<Args>({
     name: `lk.alloc.${name}`,
@@ -62,24 +86,41 @@ export function defineVoter<Args = undefined>(
       startVoter<string>(
         ctx,
         name,
-        (subjects) => new ItemAllocator(name, subjects, (task) => choose(task, args)),
+        (subjects) =>
+          new ItemAllocator(name, subjects, reads, (task, reader) => choose(task, args, reader)),
+        reads,
       ),
   });
 }
 
-type Choose = (task: VoteRequest) => ReturnType<VoterDefinition<never>["choose"]>;
+function isCollection(value: Partial<Collection> | null | undefined): boolean {
+  return typeof value?.name === "string" && typeof value.owns === "function";
+}
+
+type Choose = (task: VoteRequest, reader: Reader) => ReturnType<VoterDefinition<never>["choose"]>;
 
 /** Keeps the books for a user's `choose`, and holds it to its contract. */
 class ItemAllocator implements Allocator<string> {
   readonly #name: string;
   readonly #subjects: Subjects<string>;
+  readonly #copy: ReadCopy;
   readonly #choose: Choose;
   readonly #taken = new Set<string>();
 
-  constructor(name: string, subjects: Subjects<string>, choose: Choose) {
+  constructor(
+    name: string,
+    subjects: Subjects<string>,
+    reads: readonly Collection[],
+    choose: Choose,
+  ) {
     this.#name = name;
     this.#subjects = subjects;
+    this.#copy = new ReadCopy(reads);
     this.#choose = choose;
+  }
+
+  observe(changes: readonly Change[]): string[] {
+    return this.#copy.absorb(changes) ? [this.#name] : [];
   }
 
   restore(_subject: Subject<string>, items: readonly string[]): void {
@@ -112,7 +153,8 @@ class ItemAllocator implements Allocator<string> {
     const isFree = (item: string): boolean => !this.#taken.has(item);
     const refuse = (reason: string): Refusal => ({ reason: reason.slice(0, MAX_REASON_LENGTH) });
     try {
-      const answer = this.#choose({ stack, service, slot, resources, held: [...held], isFree });
+      const task = { stack, service, slot, resources, held: [...held], isFree };
+      const answer = this.#choose(task, this.#copy.reader);
       if (Array.isArray(answer)) return checkItems(answer, (it) => isFree(it) || held.includes(it));
       const reason = (answer as Partial<Refusal> | undefined)?.reason;
       if (typeof reason === "string" && reason !== "") return refuse(reason);

@@ -22,11 +22,15 @@ import { reopen, settle } from "./settling.js";
 
 type Rules<Item> = (subjects: Subjects<Item>, cursors: Cursors) => Allocator<Item>;
 
-/** The `init` of an alloc actor: registers it as `name`, and votes by the rules of an allocator. */
+/**
+ * The `init` of an alloc actor: registers it as `name`, and votes by the rules of an allocator.
+ * Its one watch also follows `reads`, so it never settles a stack ahead of an earlier write there.
+ */
 export async function startVoter<Item>(
   ctx: ActorContext,
   name: string,
   rules: Rules<Item>,
+  reads: readonly Collection[] = [],
 ): Promise<void> {
   // The term does not change when a crashed actor restarts, so it cannot fence out the writes that
   // were still under way. This does, before the snapshot is taken.
@@ -36,7 +40,9 @@ export async function startVoter<Item>(
     return next;
   });
   const voter = new Voter(ctx, { name, start }, await Cursors.load(ctx.store, name), rules);
-  await ctx.watch([voters, stacks, networks, services, tasks], (changes) => voter.handle(changes));
+  await ctx.watch([voters, stacks, networks, services, tasks, ...reads], (changes) =>
+    voter.handle(changes),
+  );
 }
 
 interface Identity {
@@ -84,6 +90,7 @@ class Voter<Item> {
 
   /** The first batch is the snapshot, so all of it is restored before anything is allocated. */
   async handle(changes: readonly Change<unknown>[]): Promise<void> {
+    this.#ledger.unblock(this.#allocator.observe?.(changes) ?? []);
     for (const change of changes) this.#ledger.absorb(change, this.#allocator);
     if (this.#countedBy !== this.#ledger.order) {
       // After a start too: the last one may have ended between a vote and telling the others.
