@@ -22,11 +22,12 @@ import {
   type Subjects,
   type TaskSubject,
 } from "./allocator.js";
+import { inPrecedence } from "./precedence.js";
 import { type Standing, standingOf } from "./turns.js";
 
 const RETRIES = "retries";
 
-/** What to decide in one round, each kind in the order of its stack's spec. */
+/** What to decide in one round, each kind in the order of `inPrecedence`. */
 export interface Work<Item> {
   readonly networks: NetworkSubject<Item>[];
   readonly services: ServiceSubject<Item>[];
@@ -115,30 +116,25 @@ export class Ledger<Item> implements Subjects<Item> {
       work.add(retry.job.payload as Subject<Item>);
     }
 
-    const sorted: Work<Item> = { networks: [], services: [], tasks: [] };
+    const found: Work<Item> = { networks: [], services: [], tasks: [] };
     // A set's iterator also visits what is added on the way.
     for (const subject of work) {
       this.#refused.cancel(jobId(subject));
       if (!stacksOf(subject).some(isWhole)) this.markUndecided(subject);
-      else if (subject.kind === "task") sorted.tasks.push(subject);
+      else if (subject.kind === "task") found.tasks.push(subject);
       else if (subject.kind === "service") {
-        sorted.services.push(subject);
+        found.services.push(subject);
         for (const task of this.#tasksByService.get(subject.key)) work.add(task);
       } else {
-        sorted.networks.push(subject);
+        found.networks.push(subject);
         for (const service of this.#servicesByNetwork.get(subject.key)) work.add(service);
       }
     }
-    const rank = ({ record }: NetworkSubject<Item>): number => record.claims[0]?.position ?? 0;
-    sorted.networks.sort((a, b) => rank(a) - rank(b));
-    sorted.services.sort((a, b) => a.record.position - b.record.position);
-    const order = new Map(
-      sorted.tasks.map((task) => [task, this.serviceOf(task)?.record.position]),
-    );
-    sorted.tasks.sort(
-      (a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0) || a.record.slot - b.record.slot,
-    );
-    return sorted;
+    return {
+      networks: inPrecedence(found.networks, this),
+      services: inPrecedence(found.services, this),
+      tasks: inPrecedence(found.tasks, this),
+    };
   }
 
   #recount(order: readonly string[]): void {

@@ -6,7 +6,9 @@ import { commitEdits, type Edit, sizeOf } from "../stack/edits.js";
 import {
   type Ballot,
   isEstablished,
+  isRefused,
   networks,
+  placeOf,
   services,
   stacks,
   tally,
@@ -40,8 +42,8 @@ export async function startVoter<Item>(
     return next;
   });
   const voter = new Voter(ctx, { name, start }, await Cursors.load(ctx.store, name), rules);
-  await ctx.watch([voters, stacks, networks, services, tasks, ...reads], (changes) =>
-    voter.handle(changes),
+  await ctx.watch([voters, stacks, networks, services, tasks, ...reads], (changes, { revision }) =>
+    voter.handle(changes, revision),
   );
 }
 
@@ -78,7 +80,14 @@ class Voter<Item> {
   readonly #cursors: Cursors;
   /** The stacks in which the other voters may have more to do than when they last settled. */
   readonly #stirred = new Set<string>();
+  /**
+   * What is set aside for waiters while the voters before this one vote on them again, so that no
+   * later subject gets here first and takes it. It is not stored, and each batch decides it afresh.
+   */
+  readonly #reserved = new Map<Subject<Item>, readonly Item[]>();
   #countedBy: readonly string[] | undefined;
+  /** The revision of the batch that is being handled. */
+  #revision = 0;
 
   constructor(ctx: ActorContext, self: Identity, cursors: Cursors, rules: Rules<Item>) {
     this.#ctx = ctx;
@@ -89,7 +98,9 @@ class Voter<Item> {
   }
 
   /** The first batch is the snapshot, so all of it is restored before anything is allocated. */
-  async handle(changes: readonly Change<unknown>[]): Promise<void> {
+  async handle(changes: readonly Change<unknown>[], revision: number): Promise<void> {
+    this.#revision = revision;
+    this.#dropReservations();
     this.#ledger.unblock(this.#allocator.observe?.(changes) ?? []);
     for (const change of changes) this.#ledger.absorb(change, this.#allocator);
     if (this.#countedBy !== this.#ledger.order) {
@@ -101,6 +112,15 @@ class Voter<Item> {
     do await this.#round(this.#ledger.takeWork());
     while (this.#ledger.hasRetries);
     await this.#settleStacks();
+  }
+
+  /** Has each waiter with a reservation decided again, along with all that it kept waiting. */
+  #dropReservations(): void {
+    for (const [subject, items] of this.#reserved) {
+      this.#ledger.unblock(this.#allocator.release(subject, items));
+      this.#ledger.markUndecided(subject);
+    }
+    this.#reserved.clear();
   }
 
   async #round(work: Work<Item>): Promise<void> {
@@ -185,7 +205,14 @@ class Voter<Item> {
     const { held } = before;
     const waits = this.#ledger.standingOf(subject) === "wait";
     const service = subject.kind === "task" ? this.#ledger.serviceOf(subject) : undefined;
-    if ((waits && !before.reason) || (service && !isEstablished(service.record))) return before;
+    if (this.#reserved.has(subject) || (service && !isEstablished(service.record))) return before;
+    if (waits && !before.reason) {
+      if (this.#mayReserve(subject) && this.#inheritedReason(subject) === undefined) {
+        const outcome = this.#allocator.extend(subject, held);
+        if ("taken" in outcome) this.#reserve(subject, outcome.taken);
+      }
+      return before;
+    }
     const reason = this.#inheritedReason(subject);
     // It needs no blocking of its own: it is tried again along with what it depends on.
     if (reason !== undefined) return { approved: false, held, reason };
@@ -196,8 +223,22 @@ class Voter<Item> {
     }
     if (!waits) return { approved: true, held: [...held, ...outcome.taken] };
     // Out of turn it may only lift its refusal, which lets the first voter begin again.
-    this.#allocator.release(subject, outcome.taken);
+    if (this.#mayReserve(subject)) this.#reserve(subject, outcome.taken);
+    else this.#allocator.release(subject, outcome.taken);
     return { approved: false, held };
+  }
+
+  /**
+   * Whether the subject has a place and no other voter refuses it. Its turn or a refusal must then
+   * come soon, and a reservation yields to any earlier subject, so it cannot cause a deadlock.
+   */
+  #mayReserve({ record, createdRevision }: Subject<Item>): boolean {
+    const others = this.#ledger.order.filter((name) => name !== this.#self.name);
+    return placeOf(record, createdRevision) !== undefined && !isRefused(record, others);
+  }
+
+  #reserve(subject: Subject<Item>, items: readonly Item[]): void {
+    if (items.length > 0) this.#reserved.set(subject, items);
   }
 
   /** A task needs its service, and a service its networks. */
@@ -225,7 +266,8 @@ class Voter<Item> {
           if (entry?.createdRevision !== createdRevision) return;
           if (isVoid) overtaken.set(subject, isVoid(entry.value));
           if (overtaken.get(subject)) return;
-          tx.put(COLLECTIONS[kind], key, withVote(entry.value, this.#self.name, vote, order));
+          const counted = withVote(entry, this.#self.name, vote, order, this.#revision);
+          tx.put(COLLECTIONS[kind], key, counted);
         },
       }),
     );

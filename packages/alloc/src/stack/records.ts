@@ -1,4 +1,4 @@
-import { collection } from "@lk/store";
+import { collection, type Entry } from "@lk/store";
 import type { AttachmentSpec, NetworkSpec, ServiceSpec } from "./spec.js";
 
 /** `allocated` once every registered alloc actor has approved. */
@@ -19,6 +19,11 @@ export interface Ballot {
   readonly votes: Readonly<Record<string, Vote>>;
   /** Set once a record that was allocated has gone back to pending. */
   readonly wasAllocated?: true;
+  /**
+   * Its place among those that wait: the revision at which an actor first refused it. Release 1
+   * carries it along, but neither sets nor clears it, so read it through `placeOf`.
+   */
+  readonly waitingSince?: number;
 }
 
 /**
@@ -97,17 +102,41 @@ export function isEstablished({ state, wasAllocated }: Ballot): boolean {
   return state === "allocated" || wasAllocated === true;
 }
 
-/** The record with one more vote, counted again. */
+/** Whether any of these voters refuses the record. */
+export function isRefused({ votes }: Ballot, registered: readonly string[]): boolean {
+  return registered.some((name) => votes[name]?.reason !== undefined);
+}
+
+/**
+ * The revision since which the record has waited, if it has been refused and not allocated since.
+ * One that release 1 refused counts as having waited since it was created.
+ */
+export function placeOf(record: Ballot, createdRevision: number): number | undefined {
+  if (record.state === "allocated") return undefined;
+  if (record.waitingSince !== undefined) return record.waitingSince;
+  return isRefused(record, Object.keys(record.votes)) ? createdRevision : undefined;
+}
+
+/** The record with one more vote, counted again. The vote was decided at `revision`. */
 export function withVote(
-  record: Ballot,
+  { value: record, createdRevision }: Entry<Ballot>,
   voter: string,
   vote: Vote,
   registered: readonly string[],
+  revision: number,
 ): Ballot {
   const votes = { ...record.votes, [voter]: vote };
   const state = tally(votes, registered);
   const relapsed = record.state === "allocated" && state === "pending";
-  return { ...record, votes, state, ...(relapsed && { wasAllocated: true }) };
+  const { waitingSince: _, ...rest } = record;
+  const place = placeOf(record, createdRevision) ?? (vote.reason ? revision : undefined);
+  return {
+    ...rest,
+    votes,
+    state,
+    ...(relapsed && { wasAllocated: true }),
+    ...(state === "pending" && place !== undefined && { waitingSince: place }),
+  };
 }
 
 /** The state that these votes give. Those of actors that are not registered do not count. */
