@@ -1,5 +1,10 @@
 export { allocActors } from "./actors/actors.js";
-export { defineVoter, type VoteRequest, type VoterDefinition } from "./actors/custom-voter.js";
+export {
+  defineVoter,
+  type ReadingVoterDefinition,
+  type VoteRequest,
+  type VoterDefinition,
+} from "./actors/custom-voter.js";
 export {
   type ComposeOptions,
   type ComposeStack,
