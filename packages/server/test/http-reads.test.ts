@@ -53,7 +53,10 @@ test("a read passes on the query's index, even one below the client's", async ()
 });
 
 test("2,000 waits that their clients drop leave the census at its baseline", async () => {
-  const { store, system, port, ask } = await startNode({ maxWaits: 2_000 });
+  const onError = vi.fn();
+  const { store, system, handler } = await startNode({ maxWaits: 2_000, onError });
+  // Behind a function of the user's, whose line a report of growth would name.
+  const { port, ask } = await listen((request, response) => handler(request, response));
   const census = async () => [await system.census(), (await ask("/v1/census")).body];
   const baseline = await census();
   const sockets: Socket[] = [];
@@ -73,6 +76,8 @@ test("2,000 waits that their clients drop leave the census at its baseline", asy
   expect(refused).toMatchObject({ outcome: "429 LK_HTTP_BUSY", headers: { "retry-after": "1" } });
   expect((await ask("/v1/watch/items")).outcome).toBe("429 LK_HTTP_BUSY");
   expect((await ask(ITEMS)).outcome).toBe("200");
+
+  expect(onError).not.toHaveBeenCalled();
 
   for (const socket of sockets) socket.destroy();
   await expect.poll(() => store.status()).toMatchObject({ queries: 0, registrations: 0 });

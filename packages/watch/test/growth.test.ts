@@ -33,10 +33,8 @@ test("a leak is seen after a higher peak, and each kind has a report of its own"
   await Promise.resolve();
   for (const owned of peak) owned.forget();
   await repeat(1_500, () => [scope.every(1_000, () => {}), scope.child("session")]);
-  expect(errors.map(({ message }) => /kind "(\w+)"/.exec(message)?.[1]).sort()).toEqual([
-    "scope",
-    "timer",
-  ]);
+  const kinds = errors.map(({ message }) => /kind "(\w+)"/.exec(message)?.[1]);
+  expect([kinds.length, new Set(kinds)]).toEqual([2, new Set(["scope", "timer"])]);
 });
 
 test("a large or busy scope is not reported", async () => {
