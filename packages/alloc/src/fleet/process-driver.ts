@@ -1,19 +1,22 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { closeSync } from "node:fs";
-import { type AddressInfo, connect, createServer, isIPv6 } from "node:net";
+import { connect } from "node:net";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LkError } from "@lk/watch";
 import { reportUnknownOptions } from "../unknown-options.js";
 import { checkDuration, demand } from "./checks.js";
 import type { Driver } from "./driver.js";
 import { type Entry, Files, type ProcessAddress } from "./process-files.js";
-import { isRunning, signalGroup, signalSurvivors, startOf } from "./process-table.js";
+import { launch } from "./process-launch.js";
+import { type Listener, listenerOf } from "./process-listener.js";
+import { dropAbandonedClaims } from "./process-ports.js";
+import { isRunning, signalGroup, signalSurvivors } from "./process-table.js";
 import type { Labels } from "./records.js";
 
 const POLL_MS = 20;
+/** A search for a free port holds one for a moment, which is no reason to give a server up. */
+const FOREIGN_LISTENER_MS = 1_000;
 
 /** What a fleet's template may add to each process. */
 export interface ProcessTemplate {
@@ -24,10 +27,10 @@ export interface ProcessTemplate {
 
 /** How to run a fleet's servers as processes. */
 export interface ProcessDriverOptions {
-  /** Run with no shell. It finds `HOST`, `PORT` and `LK_SERVER_ID` in its environment. */
+  /** No shell interprets it. It finds `HOST`, `PORT` and `LK_SERVER_ID` in its environment. */
   readonly command: string;
   readonly args?: readonly string[];
-  /** A folder for this fleet alone, where every leader finds each server's pid and output. */
+  /** Where every leader finds each server's pid and output. Fleets may share one. */
   readonly directory: string;
   /** Default "127.0.0.1". */
   readonly host?: string;
@@ -37,6 +40,16 @@ export interface ProcessDriverOptions {
   readonly ready?: (address: ProcessAddress, signal: AbortSignal) => boolean | Promise<boolean>;
   /** How long it has between SIGTERM and SIGKILL. Default 5,000. */
   readonly killAfterMs?: number;
+  /**
+   * Whether a server gets the leader's whole environment, secrets included. With false it gets only
+   * the leader's `PATH`. Default true.
+   */
+  readonly inheritEnv?: boolean;
+  /**
+   * Whether a server is ready only if no other process listens on its port, on Linux. Give false if
+   * a daemon listens on its behalf, as with `docker run -p`. Default true.
+   */
+  readonly checkListener?: boolean;
 }
 
 /**
@@ -54,11 +67,16 @@ export function processDriver(
     "protocol",
     "ready",
     "killAfterMs",
+    "inheritEnv",
+    "checkListener",
   ]);
-  const { protocol = "tcp", ready = takesConnection } = options;
-  demand(typeof options.command === "string", "command", "a string", options.command);
+  const { command, args = [], host = "127.0.0.1", protocol = "tcp" } = options;
+  const { ready = takesConnection, inheritEnv = true, checkListener = true } = options;
+  demand(typeof command === "string", "command", "a string", command);
   demand(typeof options.directory === "string", "directory", "a path", options.directory);
   demand(protocol === "tcp" || ready !== takesConnection, "ready", "given for UDP", undefined);
+  demand(typeof inheritEnv === "boolean", "inheritEnv", "true or false", inheritEnv);
+  demand(typeof checkListener === "boolean", "checkListener", "true or false", checkListener);
   const killAfterMs = checkDuration("killAfterMs", options.killAfterMs ?? 5_000, 0);
   const files = new Files(resolve(options.directory));
   const answers = async ({ host, port }: Entry, signal: AbortSignal): Promise<boolean> => {
@@ -68,27 +86,82 @@ export function processDriver(
       return false;
     }
   };
+  const whoAnswers = async (entry: Entry, signal: AbortSignal): Promise<Listener> => {
+    if (!(await answers(entry, signal))) return "none";
+    const listener = checkListener ? await listenerOf(entry, protocol) : "own";
+    // The user's own test may be of something other than the port.
+    return listener === "none" && ready !== takesConnection ? "own" : listener;
+  };
   return {
-    async create({ id, template, signal }) {
-      const entry = files.read(id) ?? (await launch(options, files, id, template, signal));
-      while (!(await answers(entry, signal)) || !isRunning(entry)) {
-        if (!isRunning(entry)) throw await files.failure(id);
-        await sleep(POLL_MS, undefined, { signal });
-      }
+    async create({ template, ...call }) {
+      const { id, fleet, signal } = call;
+      const inherited = inheritEnv ? process.env : { PATH: process.env["PATH"] };
+      const env = { ...inherited, ...template?.env, HOST: host, LK_SERVER_ID: id };
+      const program = { command, args: [...args, ...(template?.args ?? [])], env };
+      const entry = files.read(id) ?? (await launch(files, program, { host, protocol }, call));
+      demand(!isAnotherFleets(entry.fleet, fleet), "A server's id", "no other fleet's", id);
+      await waitUntilReady(files, id, entry, () => whoAnswers(entry, signal), signal);
       const details = { host: entry.host, port: entry.port };
       return { details, labels: template?.labels ?? {}, node: hostname() };
     },
-    async destroy({ id, signal }) {
+    async destroy({ id, fleet, term, signal }) {
+      if (isAnotherFleets(files.read(id)?.fleet, fleet)) return;
+      // A launch writes the entry and then reads the tombstone. This does the reverse, so at least
+      // one of the two sees the other.
+      files.writeTombstone(id, term);
       const entry = files.read(id);
       if (entry !== undefined && isRunning(entry)) await terminate(entry, killAfterMs, signal);
-      await files.remove(id);
+      files.remove(id, entry);
     },
-    list: () => files.ids(),
+    async list(call) {
+      dropAbandonedClaims(files);
+      await files.dropOldTombstones();
+      const ownerOf = (id: string): string | undefined => files.read(id)?.fleet ?? fleetNamedIn(id);
+      return files.scan().ids.filter((id) => !isAnotherFleets(ownerOf(id), call?.fleet));
+    },
     async check({ id, signal }) {
       const entry = files.read(id);
       return entry !== undefined && isRunning(entry) && (await answers(entry, signal));
     },
+    hasExited({ id }) {
+      const entry = files.read(id);
+      return entry === undefined || !isRunning(entry);
+    },
   };
+}
+
+function isAnotherFleets(owner: string | undefined, caller: string | undefined): boolean {
+  return owner !== undefined && caller !== undefined && owner !== caller;
+}
+
+/** Release 1 wrote no fleet in an entry, but the ids that a fleet makes begin with its name. */
+function fleetNamedIn(id: string): string | undefined {
+  return /^(.+)-[0-9a-z]+-\d+$/.exec(id)?.[1];
+}
+
+async function waitUntilReady(
+  files: Files,
+  id: string,
+  entry: Entry,
+  whoAnswers: () => Promise<Listener>,
+  signal: AbortSignal,
+): Promise<void> {
+  let foreignSince: number | undefined;
+  for (;;) {
+    const askedAt = performance.now();
+    const listener = await whoAnswers();
+    if (!isRunning(entry)) throw await files.failure(id);
+    if (listener === "own") return;
+    if (listener === "none") foreignSince = undefined;
+    else if (askedAt - (foreignSince ??= performance.now()) >= FOREIGN_LISTENER_MS) {
+      throw new LkError(
+        "LK_NAME_TAKEN",
+        `Another process listens on port ${entry.port}, which was given to "${id}". ` +
+          "If it does so on the server's behalf, give processDriver `checkListener: false`.",
+      );
+    }
+    await sleep(POLL_MS, undefined, { signal });
+  }
 }
 
 async function terminate(entry: Entry, killAfterMs: number, signal: AbortSignal): Promise<void> {
@@ -104,55 +177,6 @@ async function terminate(entry: Entry, killAfterMs: number, signal: AbortSignal)
     if (performance.now() >= killAt) return void signalSurvivors(entry, "SIGKILL");
     await sleep(POLL_MS, undefined, { signal });
   }
-}
-
-async function launch(
-  { command, args = [], host = "127.0.0.1", protocol = "tcp" }: ProcessDriverOptions,
-  files: Files,
-  id: string,
-  template: ProcessTemplate | undefined,
-  signal: AbortSignal,
-): Promise<Entry> {
-  const port = await freePort(host, protocol);
-  signal.throwIfAborted();
-  const env = { ...process.env, ...template?.env, HOST: host, PORT: `${port}`, LK_SERVER_ID: id };
-  const log = files.openLog(id);
-  let child: ChildProcess;
-  try {
-    child = spawn(command, [...args, ...(template?.args ?? [])], {
-      env,
-      detached: true,
-      stdio: ["ignore", log, log],
-    });
-  } finally {
-    closeSync(log);
-  }
-  child.unref();
-  // With no pid the command could not be run, and this throws why.
-  if (child.pid === undefined) await once(child, "spawn");
-  const pid = child.pid as number;
-  const entry = { pid, startedAt: startOf(pid) ?? "never", host, port };
-  try {
-    files.write(id, entry);
-  } catch (error) {
-    signalGroup(entry, "SIGKILL");
-    throw error;
-  }
-  return entry;
-}
-
-/**
- * Another program may take it before the server does. That create then fails, and is tried again.
- */
-async function freePort(host: string, protocol: "tcp" | "udp"): Promise<number> {
-  const probe =
-    protocol === "tcp"
-      ? createServer().listen(0, host)
-      : createSocket(isIPv6(host) ? "udp6" : "udp4").bind(0, host);
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }
 
 async function takesConnection(

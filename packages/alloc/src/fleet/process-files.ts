@@ -1,11 +1,13 @@
-import { mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { open, readdir, rm } from "node:fs/promises";
+import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { open, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { LkError } from "@lk/watch";
 import { demand } from "./checks.js";
 import type { ProcessName } from "./process-table.js";
 
 const LOG_TAIL_BYTES = 1_000;
+const TOMBSTONES = "destroyed.lk";
+const KEEP_TOMBSTONES_MS = 3_600_000;
 
 /** Where a server listens. */
 export interface ProcessAddress {
@@ -13,10 +15,20 @@ export interface ProcessAddress {
   readonly port: number;
 }
 
-/** What is kept of one server's process. */
-export type Entry = ProcessName & ProcessAddress;
+/** What is kept of one server's process. Release 1 writes no `fleet`, and ignores it. */
+export type Entry = ProcessName & ProcessAddress & { readonly fleet?: string | undefined };
 
-/** The driver's folder. Writes are synchronous, so that none is lost between a spawn and a stop. */
+/** A process's claim to a port. All of it is in its file's name, which is never used twice. */
+export interface Claim {
+  readonly id: string;
+  readonly port: number;
+  readonly pid: number;
+}
+
+/**
+ * The driver's folder, which several processes use at once. Any of them may be killed or paused
+ * between two steps, so there are no locks.
+ */
 export class Files {
   readonly #directory: string;
 
@@ -25,52 +37,125 @@ export class Files {
   }
 
   read(id: string): Entry | undefined {
+    const text = readIfPresent(this.#path(id, "json"));
+    return text === undefined ? undefined : (JSON.parse(text) as Entry);
+  }
+
+  /** The ids that have an entry, and every claim. */
+  scan(): { readonly ids: string[]; readonly claims: Claim[] } {
+    const found = { ids: [] as string[], claims: [] as Claim[] };
     try {
-      return JSON.parse(readFileSync(this.#path(id, "json"), "utf8")) as Entry;
+      for (const name of readdirSync(this.#directory)) {
+        const [, id, port, pid] = /^(.+)\.lk\.(?:json|port-(\d+)-(\d+))$/.exec(name) ?? [];
+        if (id === undefined) continue;
+        if (port === undefined) found.ids.push(id);
+        else found.claims.push({ id, port: Number(port), pid: Number(pid) });
+      }
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-      throw error;
+      ignoreMissing(error);
+    }
+    return found;
+  }
+
+  writeClaim(id: string, entry: Entry): void {
+    mkdirSync(this.#directory, { recursive: true });
+    writeFileSync(this.#claimPath({ ...entry, id }), JSON.stringify(entry));
+  }
+
+  removeClaim(claim: Claim): void {
+    rmSync(this.#claimPath(claim), { force: true });
+  }
+
+  /** Makes a claim the id's entry, whole and at once. False if the id already has an entry. */
+  publish(claim: Claim): boolean {
+    return createdBy(() => linkSync(this.#claimPath(claim), this.#path(claim.id, "json")));
+  }
+
+  /** The entry goes last, so that a removal which is cut short is found and repeated. */
+  remove(id: string, entry: Entry | undefined): void {
+    // Release 1 drafts an entry in the file "new".
+    for (const kind of ["log", "new"]) rmSync(this.#path(id, kind), { force: true });
+    if (entry === undefined) return;
+    this.removeClaim({ ...entry, id });
+    rmSync(this.#path(id, "json"), { force: true });
+  }
+
+  /** Notes that the id is destroyed, for the leaders of earlier terms. The first term has none. */
+  writeTombstone(id: string, term: number | undefined): void {
+    if (term === undefined || term <= 1) return;
+    mkdirSync(join(this.#directory, TOMBSTONES), { recursive: true });
+    createdBy(() => writeFileSync(this.#tombstonePath(id), `${term}`, { flag: "wx" }));
+  }
+
+  /** Whether the leader of a term later than this one has begun to destroy the id. */
+  isDestroyedAfter(id: string, term: number | undefined): boolean {
+    const text = readIfPresent(this.#tombstonePath(id));
+    // An empty one is still being written.
+    return text !== undefined && term !== undefined && (text === "" || Number(text) > term);
+  }
+
+  async dropOldTombstones(): Promise<void> {
+    const folder = join(this.#directory, TOMBSTONES);
+    for (const name of (await readdir(folder).catch(ignoreMissing)) ?? []) {
+      const path = join(folder, name);
+      const writtenAt = (await stat(path).catch(ignoreMissing))?.mtimeMs ?? Infinity;
+      if (Date.now() - writtenAt > KEEP_TOMBSTONES_MS) await rm(path, { force: true });
     }
   }
 
-  write(id: string, entry: Entry): void {
-    writeFileSync(this.#path(id, "new"), JSON.stringify(entry));
-    renameSync(this.#path(id, "new"), this.#path(id, "json"));
-  }
-
-  openLog(id: string): number {
-    mkdirSync(this.#directory, { recursive: true });
-    return openSync(this.#path(id, "log"), "a");
-  }
-
-  async ids(): Promise<string[]> {
-    const names = await readdir(this.#directory).catch((error: NodeJS.ErrnoException) => {
-      if (error.code === "ENOENT") return [];
-      throw error;
-    });
-    return names.flatMap((name) => /^(.+)\.lk\.json$/.exec(name)?.[1] ?? []);
-  }
-
-  async remove(id: string): Promise<void> {
-    for (const kind of ["log", "new", "json"]) await rm(this.#path(id, kind), { force: true });
+  logPath(id: string): string {
+    return this.#path(id, "log");
   }
 
   async failure(id: string): Promise<LkError> {
-    await using log = await open(this.#path(id, "log"));
-    const position = Math.max(0, (await log.stat()).size - LOG_TAIL_BYTES);
-    const { buffer, bytesRead } = await log.read({
-      buffer: Buffer.alloc(LOG_TAIL_BYTES),
-      position,
-    });
-    const output = buffer.toString("utf8", 0, bytesRead).trim() || "(nothing)";
+    const output = (await tailOf(this.logPath(id)).catch(ignoreMissing)) || "(nothing)";
     return new LkError(
       "LK_SERVER_EXITED",
       `"${id}" exited before it was ready. It said: ${output}`,
     );
   }
 
-  #path(id: string, kind: string): string {
-    demand(!/[\\/]/.test(id), "A server's id", "free of slashes", id);
-    return join(this.#directory, `${id}.lk.${kind}`);
+  #claimPath({ id, port, pid }: Claim): string {
+    return this.#path(id, `port-${port}-${pid}`);
   }
+
+  #tombstonePath(id: string): string {
+    return this.#path(id, "term", TOMBSTONES);
+  }
+
+  #path(id: string, kind: string, folder = "."): string {
+    demand(!/[\\/]/.test(id), "A server's id", "free of slashes", id);
+    return join(this.#directory, folder, `${id}.lk.${kind}`);
+  }
+}
+
+async function tailOf(path: string): Promise<string> {
+  await using log = await open(path);
+  const position = Math.max(0, (await log.stat()).size - LOG_TAIL_BYTES);
+  const { buffer, bytesRead } = await log.read({ buffer: Buffer.alloc(LOG_TAIL_BYTES), position });
+  return buffer.toString("utf8", 0, bytesRead).trim();
+}
+
+function readIfPresent(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    return ignoreMissing(error);
+  }
+}
+
+/** False if the file was there already. */
+function createdBy(create: () => void): boolean {
+  try {
+    create();
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+function ignoreMissing(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+  return undefined;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 
 /** A process, in a way that another which comes to have its pid cannot be mistaken for. */
 export interface ProcessName {
@@ -8,15 +8,20 @@ export interface ProcessName {
 }
 
 const hasProcFs = existsSync("/proc/self/stat");
+let bootId: string | undefined;
 
-/** When the process started, in the system's own terms. Undefined if it has exited. */
+/**
+ * When the process started, in the system's own terms. Undefined if it has exited. It throws if the
+ * system cannot be asked, so that a shortage of file descriptors is not taken for an exit.
+ */
 export function startOf(pid: number): string | undefined {
   try {
     const [state, startedAt] = hasProcFs ? fromProcFs(pid) : fromPs(pid);
     // One that has exited stays in the table until its parent asks after it.
     return state.startsWith("Z") ? undefined : startedAt;
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw error;
   }
 }
 
@@ -46,12 +51,42 @@ export function signalSurvivors({ pid }: ProcessName, signal: NodeJS.Signals | 0
   }
 }
 
-function fromProcFs(pid: number): [state: string, startedAt: string] {
+/** The other live processes in the session of `leader`, and their descendants. Linux only. */
+export function relativesOf(leader: number): number[] {
+  const family = new Set([leader]);
+  const children = new Map<number, number[]>();
+  for (const pid of readdirSync("/proc").map(Number).filter(Number.isInteger)) {
+    try {
+      const fields = statOf(pid);
+      if (fields[0] === "Z") continue;
+      const [, parent, , session] = fields.map(Number);
+      if (session === leader) family.add(pid);
+      else children.set(parent ?? 0, [...(children.get(parent ?? 0) ?? []), pid]);
+    } catch (error) {
+      if (!isAbsent(error)) throw error;
+    }
+  }
+  // A set's iterator also visits what is added on the way.
+  for (const pid of family) for (const child of children.get(pid) ?? []) family.add(child);
+  return [...family].slice(1);
+}
+
+/** Whether the error says that a process is gone, or is hidden because it is another user's. */
+function isAbsent(error: unknown): boolean {
+  const { code = "", status } = error as { code?: string; status?: number };
+  return hasProcFs ? ["ENOENT", "ESRCH", "EPERM", "EACCES"].includes(code) : status === 1;
+}
+
+/** The fields that follow the command's name, which may hold anything. */
+function statOf(pid: number): string[] {
   const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  // After the command's name, which may hold anything.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-  return [fields[0] ?? "", `${boot} ${fields[19]}`];
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+}
+
+function fromProcFs(pid: number): [state: string, startedAt: string] {
+  const fields = statOf(pid);
+  bootId ??= readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  return [fields[0] ?? "", `${bootId} ${fields[19]}`];
 }
 
 function fromPs(pid: number): [state: string, startedAt: string] {

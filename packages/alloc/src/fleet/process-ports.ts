@@ -1,0 +1,67 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { type AddressInfo, createServer, isIPv6 } from "node:net";
+import { LkError } from "@lk/watch";
+import type { Claim, Entry, Files } from "./process-files.js";
+import { startOf } from "./process-table.js";
+
+const MAX_ATTEMPTS = 100;
+
+/** The kind of port that a server listens on. */
+export type Protocol = "tcp" | "udp";
+
+/**
+ * Claims a port that is free and that no other server in the folder has been given, and completes
+ * the entry with it. Each process writes its claim before it looks for others, so two that want one
+ * port cannot both miss the other.
+ */
+export async function claimPort(
+  files: Files,
+  id: string,
+  server: Omit<Entry, "port">,
+  protocol: Protocol,
+): Promise<Entry> {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const entry = { ...server, port: await freePort(server.host, protocol) };
+    const claim = { ...entry, id };
+    files.writeClaim(id, entry);
+    if (!isContested(files, claim)) return entry;
+    files.removeClaim(claim);
+  }
+  throw new LkError(
+    "LK_FLEET_EXHAUSTED",
+    `"${id}" has no port: the last ${MAX_ATTEMPTS} that the system offered belong to other ` +
+      "servers. Run fewer servers, or widen the system's range of ephemeral ports.",
+  );
+}
+
+/** Removes the claims of launches that were cut short, and of servers that release 1 destroyed. */
+export function dropAbandonedClaims(files: Files): void {
+  for (const claim of files.scan().claims) {
+    // A server that has exited keeps its port until it is destroyed, since its holder may call it.
+    if (files.read(claim.id)?.pid === claim.pid) continue;
+    if (startOf(claim.pid) === undefined) files.removeClaim(claim);
+  }
+}
+
+function isContested(files: Files, { port, pid }: Claim): boolean {
+  const { ids, claims } = files.scan();
+  if (claims.some((other) => other.port === port && other.pid !== pid)) return true;
+  // Release 1 makes no claims, so its servers' ports are only in their entries.
+  const claimants = new Set(claims.map(({ id }) => id));
+  return ids.some((id) => !claimants.has(id) && files.read(id)?.port === port);
+}
+
+/**
+ * Another program may take it before the server does. That create then fails, and is tried again.
+ */
+async function freePort(host: string, protocol: Protocol): Promise<number> {
+  const probe =
+    protocol === "tcp"
+      ? createServer((socket) => socket.destroy()).listen(0, host)
+      : createSocket(isIPv6(host) ? "udp6" : "udp4").bind(0, host);
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
