@@ -42,7 +42,7 @@ function site() {
   return { directory, driver, strict, launched, entry, entryPath };
 }
 
-/** Has the system offer a port for the next few searches, as it may while nothing is bound to it. */
+/** Has the system offer a port for the next few searches, as it may while the port is unbound. */
 function offerPort(port: number, times: number): void {
   const address = vi.spyOn(Server.prototype, "address");
   onTestFinished(() => address.mockRestore());
@@ -184,7 +184,8 @@ test.each([
   vi.stubEnv("LEADER_SECRET", "hunter2");
   onTestFinished(() => void vi.unstubAllEnvs());
   const file = scratchFile("env");
-  const script = "fs.writeFileSync(process.argv[1], JSON.stringify([process.env, process.argv[2]]))";
+  const script =
+    "fs.writeFileSync(process.argv[1], JSON.stringify([process.env, process.argv[2]]))";
   const args = ["-e", `${script}; setTimeout(() => {}, 60_000)`, file, "$HOME; 'x' *"];
   const read = () => JSON.parse(readFileSync(file, "utf8")) as [Record<string, string>, string];
   const { driver, entry } = site();

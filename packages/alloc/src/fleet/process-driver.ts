@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { connect } from "node:net";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,7 +7,7 @@ import { checkDuration, demand } from "./checks.js";
 import type { Driver } from "./driver.js";
 import { type Entry, Files, type ProcessAddress } from "./process-files.js";
 import { launch } from "./process-launch.js";
-import { type Listener, listenerOf } from "./process-listener.js";
+import { type Listener, listenerOf, takesConnection } from "./process-listener.js";
 import { dropAbandonedClaims } from "./process-ports.js";
 import { isRunning, signalGroup, signalSurvivors } from "./process-table.js";
 import type { Labels } from "./records.js";
@@ -88,7 +86,7 @@ export function processDriver(
   };
   const whoAnswers = async (entry: Entry, signal: AbortSignal): Promise<Listener> => {
     if (!(await answers(entry, signal))) return "none";
-    const listener = checkListener ? await listenerOf(entry, protocol) : "own";
+    const listener = checkListener ? await listenerOf(entry, protocol, signal) : "own";
     // The user's own test may be of something other than the port.
     return listener === "none" && ready !== takesConnection ? "own" : listener;
   };
@@ -176,18 +174,5 @@ async function terminate(entry: Entry, killAfterMs: number, signal: AbortSignal)
     // With no wait after it, since the dead stay in their group until somebody reaps them.
     if (performance.now() >= killAt) return void signalSurvivors(entry, "SIGKILL");
     await sleep(POLL_MS, undefined, { signal });
-  }
-}
-
-async function takesConnection(
-  { host, port }: ProcessAddress,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const socket = connect(port, host);
-  try {
-    await once(socket, "connect", { signal });
-    return true;
-  } finally {
-    socket.destroy();
   }
 }

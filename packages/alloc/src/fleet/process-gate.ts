@@ -28,7 +28,11 @@ export interface Gate extends Disposable {
 export async function startGate({ command, args, env }: Program, logPath: string): Promise<Gate> {
   checkExecutable(command, env["PATH"]);
   const argv = ["-c", SCRIPT, logPath, ...restoreDroppedVariables(env), command, ...args];
-  const child = spawn("/bin/sh", argv, { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  const child = spawn("/bin/sh", argv, {
+    env,
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
   child.unref();
   // With no pid the shell could not be run, and this throws why.
   if (child.pid === undefined) await once(child, "spawn");

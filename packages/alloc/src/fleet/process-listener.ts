@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readlinkSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import type { Entry } from "./process-files.js";
+import { connect } from "node:net";
+import type { Entry, ProcessAddress } from "./process-files.js";
 import type { Protocol } from "./process-ports.js";
 import { relativesOf } from "./process-table.js";
 
@@ -10,19 +12,57 @@ const LISTENING = { tcp: "0A", udp: "07" } as const;
 /** Who listens on a server's port. */
 export type Listener = "own" | "foreign" | "none";
 
+/** Whether a TCP connection to the address succeeds. */
+export async function takesConnection(
+  { host, port }: ProcessAddress,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const socket = connect(port, host);
+  try {
+    await once(socket, "connect", { signal });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
 /**
  * Says "own" if the server, or processes that it started, hold every socket that listens on its
  * port. It also says "own" where the system does not tell, which is everywhere but on Linux.
  */
-export async function listenerOf({ pid, port }: Entry, protocol: Protocol): Promise<Listener> {
+export async function listenerOf(
+  entry: Entry,
+  protocol: Protocol,
+  signal: AbortSignal,
+): Promise<Listener> {
+  const { pid, port } = entry;
   const tables = [`/proc/net/${protocol}`, `/proc/net/${protocol}6`].filter(existsSync);
   if (tables.length === 0) return "own";
+  // The kernel takes milliseconds to list TCP sockets, and far less to refuse a connection. But a
+  // server that listens is spared the connection, since it might take that for its tenant's.
+  if (protocol === "tcp" && cannotListen(pid) && !(await takesConnection(entry, signal))) {
+    return "none";
+  }
   const texts = await Promise.all(tables.map((table) => readFile(table, "latin1")));
   const sockets = listeningSockets(texts.join("\n"), port, protocol);
   if (sockets.size === 0) return "none";
   // Most servers hold the socket themselves, which saves a search of every process.
   const isOwn = holdAll([pid], sockets) || holdAll([pid, ...relativesOf(pid)], sockets);
   return isOwn ? "own" : "foreign";
+}
+
+/** True if the process is known to have no child and no socket, other than its gate's. */
+function cannotListen(pid: number): boolean {
+  try {
+    const isSocket = (fd: string): boolean =>
+      fd !== "0" && readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith("socket:");
+    const hasChildren = readFileSync(`/proc/${pid}/task/${pid}/children`, "latin1") !== "";
+    return !hasChildren && !readdirSync(`/proc/${pid}/fd`).some(isSocket);
+  } catch {
+    return false;
+  }
 }
 
 /** Gives each socket as a link in a process's table of open files names it. */
