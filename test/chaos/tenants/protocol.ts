@@ -16,7 +16,8 @@ export interface Orders {
   allocate(requestId: string): Promise<Allocation>;
   release(id: string): Promise<boolean>;
   scale(replicas: number): Promise<void>;
-  countServers(): Promise<number>;
+  /** Releases every server that is handed out, and gives the number that have a record. */
+  releaseAll(): Promise<number>;
   close(): Promise<void>;
 }
 

@@ -43,7 +43,11 @@ const orders: Orders = {
   },
   release: (id) => ask.release(id),
   scale: (replicas) => ask.scale(replicas),
-  countServers: async () => (await ask.servers()).length,
+  async releaseAll() {
+    const servers = await ask.servers();
+    await Promise.all(servers.map(({ id }) => ask.release(id)));
+    return servers.length;
+  },
   async close() {
     await system.close();
     await store.close();

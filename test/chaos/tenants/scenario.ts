@@ -41,7 +41,8 @@ export async function play(
   };
   await Promise.all([strike(), ...Array.from({ length: TENANTS_AT_ONCE }, visit)]);
   await replicas.insist("scale", 0);
-  while ((await replicas.insist("countServers")) > 0) await sleep(100, undefined, { signal });
+  // A request that a fault delayed may arrive after its tenant has left, and take another server.
+  while ((await replicas.insist("releaseAll")) > 0) await sleep(100, undefined, { signal });
   return outcome;
 }
 
