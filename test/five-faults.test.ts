@@ -12,7 +12,8 @@ import { fakeFleet } from "../packages/alloc/test/fleet-harness.ts";
 import { startCluster, T } from "./cluster.ts";
 
 const read = (reader: Reader) => reader.get(targets, "a")?.value;
-const actorOf = <M>(init: (ctx: ActorContext) => M | Promise<M>) => defineActor({ name: "it", init });
+const actorOf = <M>(init: (ctx: ActorContext) => M | Promise<M>) =>
+  defineActor({ name: "it", init });
 const ENOUGH = 1_300;
 
 async function listeningSystem(threads: number) {

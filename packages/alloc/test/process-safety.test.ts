@@ -98,6 +98,18 @@ onLinux.each(["tcp", "udp"] as const)("a stranger's %s port is not readiness", a
   expect(await trusting.create(callOf("a"))).toMatchObject({ details: { port } });
 });
 
+onLinux("a port that Docker's proxy holds for the server is readiness", async () => {
+  const { strict, entry, entryPath } = site();
+  const created = Promise.resolve(strict({}).create(callOf("a")));
+  await expect.poll(() => existsSync(entryPath("a"))).toBe(true);
+  const { port } = entry("a");
+  const listen = `require("net").createServer((it) => it.destroy()).listen(${port}, "127.0.0.1")`;
+  const args = ["-e", listen, "--", "-proto", "tcp", "-host-port", `${port}`, "-use-listen-fd"];
+  const proxy = spawn(process.execPath, args, { stdio: "ignore", timeout: 60_000 });
+  onTestFinished(() => void proxy.kill());
+  expect(await created).toMatchObject({ details: { port } });
+});
+
 test("two leaders that create one id at once launch it once", async () => {
   const { driver, launched } = site();
   const [old, next] = await Promise.all(

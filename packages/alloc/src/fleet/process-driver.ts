@@ -45,7 +45,7 @@ export interface ProcessDriverOptions {
   readonly inheritEnv?: boolean;
   /**
    * Whether a server is ready only if no other process listens on its port, on Linux. Give false if
-   * a daemon listens on its behalf, as with `docker run -p`. Default true.
+   * a daemon other than Docker's proxy takes its connections. Default true.
    */
   readonly checkListener?: boolean;
 }

@@ -50,7 +50,20 @@ export async function listenerOf(
   if (sockets.size === 0) return "none";
   // Most servers hold the socket themselves, which saves a search of every process.
   const isOwn = holdAll([pid], sockets) || holdAll([pid, ...relativesOf(pid)], sockets);
-  return isOwn ? "own" : "foreign";
+  return isOwn || isPublishedByDocker(port) ? "own" : "foreign";
+}
+
+/** Docker's daemon listens for a container through a proxy, whose arguments anyone may read. */
+function isPublishedByDocker(port: number): boolean {
+  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  return pids.some((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "latin1").includes(`\0-host-port\0${port}\0`);
+    } catch {
+      // It has exited, or is hidden from this user.
+      return false;
+    }
+  });
 }
 
 /** True if the process is known to have no child and no socket, other than its gate's. */
