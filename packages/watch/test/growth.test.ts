@@ -14,7 +14,7 @@ async function repeat(count: number, work: (n: number) => unknown) {
   for (let n = 0; n < count; n++) await work(n);
 }
 
-test("a kind that keeps growing is reported once, with the line that made those it holds", async () => {
+test("a kind that keeps growing is reported once, with the line that made it", async () => {
   const { scope, errors } = watched();
   const inner = scope.child("inner");
   const leaky = () => inner.defer(() => {}, "socket");
