@@ -50,3 +50,15 @@ test("release 1, which counts no waiting requests, reads a buffer of 0 as 1", as
   const stored = await store.get(collection("lk.fleets"), "pool");
   expect(stored?.value).toMatchObject({ size: { buffer: 1, min: 0, max: 10 } });
 });
+
+test("a request that is made twice while it waits is answered twice, by one server", async () => {
+  const { clock, created, start } = await fakeFleet();
+  const { pool } = await start(0);
+  await pool.autoscale({ buffer: 0, min: 0, max: 10 });
+  const answers: string[] = [];
+  for (const _ of [1, 2]) {
+    void pool.allocate({ requestId: "a", waitMs: 3_000 }).then(({ id }) => answers.push(id));
+  }
+  await clock.advance(100);
+  expect([created.length, answers]).toEqual([1, [created[0], created[0]]]);
+});

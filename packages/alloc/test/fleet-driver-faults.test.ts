@@ -56,10 +56,10 @@ test("a server that has exited is replaced rather than handed out", async () => 
 test("servers that always exit are replaced after a backoff", async () => {
   const { clock, created, start } = await fakeFleet({ driver: { hasExited: () => true } as never });
   const { pool } = await start(1);
-  const outcome = pool.allocate({ requestId: "a", waitMs: 1_000 }).catch((error: unknown) => error);
-  await clock.advance(1_000);
+  const outcome = pool.allocate({ requestId: "a", waitMs: 9_000 }).catch((error: unknown) => error);
+  await clock.advance(9_000);
   expect(await outcome).toMatchObject({ code: "LK_FLEET_EXHAUSTED" });
-  expect(created.length).toBeLessThan(20);
+  expect(created.length).toBeLessThan(12);
 });
 
 test("a hasExited that throws is heard, and counts as no", async () => {

@@ -104,3 +104,12 @@ test("a bad ttlMs or requestId is refused", async () => {
   await expect(pool.allocate({ requestId: "a", ttlMs: 0 })).rejects.toThrow("ttlMs must be");
   await expect(pool.renew("")).rejects.toThrow("requestId must be");
 });
+
+test("a slow check that ends before the time is up does not put off the release", async () => {
+  const check = (): Promise<boolean> => fleet.pause(900).then(() => true);
+  const fleet = await fakeFleet({ driver: { check } as never, checkEveryMs: 1_000 });
+  const { pool } = await fleet.start(1);
+  const { id } = await pool.allocate({ requestId: "a", ttlMs: 2_000 });
+  await fleet.clock.advance(2_050);
+  expect(fleet.destroyed).toEqual([id]);
+});

@@ -148,3 +148,38 @@ test("an unknown onFailure is refused", async () => {
   const strategy = { ...rolling, onFailure: "undo" as never };
   await expect(pool.update({ version: 2 }, strategy)).rejects.toThrow("strategy.onFailure");
 });
+
+test("a second rollback keeps the servers that the first one kept", async () => {
+  const { clock, pool } = await breakableFleet("create");
+  for (const _ of [1, 2, 3]) {
+    await pool.update({ version: 2 }, { ...rolling, unavailable: 0, onFailure: "rollback" });
+    await clock.advance(10_000);
+  }
+  expect((await pool.servers()).map(({ generation }) => generation)).toEqual(Array(8).fill(1));
+});
+
+test("an update has succeeded once a server has served, if none lasts until a check", async () => {
+  const { clock, pool } = await breakableFleet("check");
+  await pool.autoscale({ buffer: 0, min: 0, max: 1 });
+  await pool.update({ version: 3 }, { ...rolling, onFailure: "rollback" });
+  await clock.advance(100);
+  const asked = pool.allocate({ requestId: "a", waitMs: 500 });
+  await clock.advance(100);
+  expect((await pool.status()).rollout).toMatchObject({ state: "rolling" });
+  await pool.release((await asked).id);
+  await clock.advance(100);
+  expect((await pool.status()).rollout).toBeUndefined();
+});
+
+test("templates that fit in a record only one at a time can be updated and restored", async () => {
+  const { clock, pool, versions } = await breakableFleet("create");
+  const large = (version: number) => ({ version, nodes: ["x".repeat(600_000)] });
+  for (const version of [3, 4]) {
+    await pool.update(large(version));
+    await clock.advance(1_000);
+  }
+  await pool.update({ version: 2 }, { ...rolling, onFailure: "rollback" });
+  await clock.advance(10_000);
+  expect(await versions()).toBe("44444444");
+  expect((await pool.status()).rollout).toMatchObject({ state: "rolled-back" });
+});

@@ -86,7 +86,10 @@ export class Counter {
       for (let id = pick(); ; ) {
         waiter.offered = id;
         const granted = await this.#grant(request, id);
-        if (granted !== undefined) return granted;
+        if (granted !== undefined) {
+          this.#wakeRepeats(waiter);
+          return granted;
+        }
         const leftMs = giveUpAt - this.#scope.clock.monotonic();
         const next = pick();
         if (next === undefined && id === undefined && leftMs <= 0)
@@ -100,12 +103,12 @@ export class Counter {
 
   /** How many requests are waiting. Each counts until the roster has its server as handed out. */
   waiting(): number {
-    const requestIds = new Set<string>();
+    const [requestIds, served] = [new Set<string>(), new Set<string>()];
     for (const { requestId, offered } of this.#waiters) {
-      const isServed = offered !== undefined && this.#roster.get(offered)?.requestId === requestId;
-      if (!isServed) requestIds.add(requestId);
+      requestIds.add(requestId);
+      if (offered && this.#roster.get(offered)?.requestId === requestId) served.add(requestId);
     }
-    return requestIds.size;
+    return requestIds.size - served.size;
   }
 
   /** Offers the ready servers to those who are waiting. */
@@ -114,6 +117,15 @@ export class Counter {
       if (this.#roster.count("ready") === 0) return;
       const id = waiter.wait && waiter.pick();
       if (id !== undefined) waiter.wait?.end(id);
+    }
+  }
+
+  /** Has the other calls of a request that was just served look again, and find its server. */
+  #wakeRepeats(served: Waiter): void {
+    for (const waiter of this.#waiters) {
+      if (waiter === served || waiter.requestId !== served.requestId) continue;
+      this.#waiters.delete(waiter);
+      waiter.wait?.end();
     }
   }
 

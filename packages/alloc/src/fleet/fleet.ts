@@ -83,6 +83,7 @@ async function startParts(ctx: ActorContext, settings: Settings): Promise<FleetP
   const sizer = new Sizer(ctx, settings, books, roster);
   const keeper = new Keeper(ctx, settings, books, outcomes, {
     created: (succeeded) => sizer.noteCreate(succeeded),
+    askedIfExited: (hasExited) => sizer.noteExit(hasExited),
     checked: (id, passed) => roster.noteCheck(id, passed),
     failed: onError,
     destroyable: (id) => destroys.trigger(id),
@@ -124,7 +125,11 @@ async function startParts(ctx: ActorContext, settings: Settings): Promise<FleetP
     keyOf: ({ key, value }) => (keeper.needsTending(value) ? key : undefined),
     ...limits,
   });
-  return { books, roster, counter, outcomes, failures };
+  const served = (generation: number): void => {
+    sizer.noteServed(generation);
+    chores.trigger(name);
+  };
+  return { books, roster, counter, outcomes, failures, served };
 }
 
 /** Stores a new fleet's first values. Two that ran under one name would share their servers. */

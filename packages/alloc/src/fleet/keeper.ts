@@ -15,6 +15,7 @@ const SWEEP_EVERY_MS = 60_000;
 /** What the keeper tells the rest of the fleet. */
 export interface KeeperListener {
   created(succeeded: boolean): void;
+  askedIfExited(hasExited: boolean): void;
   checked(id: string, passed: boolean): void;
   failed(error: unknown): void;
   /** The server is shut down and no `create` of it is running, so `destroy` may be called. */
@@ -63,11 +64,14 @@ export class Keeper {
 
   /** One server's turn. It never has two at once, so a `destroy` waits for its `create`. */
   async tend(id: string): Promise<ReconcileResult> {
-    const { store } = this.#ctx;
+    const { store, clock } = this.#ctx;
     const server = (await store.get(this.#books.collections.servers, id))?.value;
     const state = server?.state;
     if (server && (state === "ready" || state === "reserved" || state === "allocated")) {
-      return { againAfterMs: Math.min(await this.#expire(server), await this.#check(server)) };
+      const leftMs = await this.#expire(server);
+      const expiresAt = clock.monotonic() + leftMs;
+      const checkInMs = await this.#check(server);
+      return { againAfterMs: Math.min(Math.max(0, expiresAt - clock.monotonic()), checkInMs) };
     }
     this.#health.delete(id);
     // The roster's own watch says nothing of a record that came and went while it was busy.
@@ -91,7 +95,9 @@ export class Keeper {
   /** Whether the driver knows that the server has exited. */
   hasExited({ id, details }: ServerRecord): boolean {
     try {
-      return this.#settings.driver.hasExited?.({ id, details }) === true;
+      const hasExited = this.#settings.driver.hasExited?.({ id, details }) === true;
+      this.#listener.askedIfExited(hasExited);
+      return hasExited;
     } catch (error) {
       this.#listener.failed(error);
       return false;
@@ -101,8 +107,6 @@ export class Keeper {
   /** Has a ready server replaced that was found to have exited. */
   async replaceExited(id: string): Promise<void> {
     const error = new LkError("LK_SERVER_EXITED", `"${id}" exited before it was handed out.`);
-    // Without the backoff, a waiting request would have servers started as fast as they exit.
-    this.#listener.created(false);
     if (await this.#outcomes.markUnhealthy(id, error)) this.#listener.failed(error);
   }
 

@@ -73,6 +73,8 @@ export interface FleetParts {
   readonly counter: Counter;
   readonly outcomes: Outcomes;
   readonly failures: Failures;
+  /** Hears that a server of this generation was released without having become unhealthy. */
+  served(generation: number): void;
 }
 
 /** The methods of the fleet with this name. */
@@ -105,18 +107,27 @@ export function methodsOf<Template, Details>(
         if (ttlMs === undefined || held.state === "reserved") return describe(held);
         return describe(put(held, startTtl(held, ttlMs, tx.clock.now())));
       }),
-    release: (id, requestId) =>
-      books.change(id, ({ requestId: holder }) => {
+    async release(id, requestId) {
+      const server = roster.get(id);
+      const released = await books.change(id, ({ requestId: holder }) => {
         const isTheirs = holder !== undefined && holder === (requestId ?? holder);
         return isTheirs && { state: "shutdown", ...UNCLAIMED };
-      }),
+      });
+      if (released && server?.state === "allocated") parts.served(server.generation);
+      return released;
+    },
     markUnhealthy: (id) => outcomes.markUnhealthy(id, `"${id}" was marked unhealthy.`),
     scale: (replicas) => amend(() => ({ size: checkServers("replicas", replicas) })),
     autoscale: (policy) => amend(() => ({ size: checkAutoscale(policy) })),
     update: (template, strategy = { type: "rolling" }) =>
       ctx.store.transact(async (tx) => {
         const before = (await tx.get(fleets, name))?.value as FleetRecord;
-        const after = { ...before, template, strategy: checkStrategy(strategy) };
+        const after = {
+          ...before,
+          template,
+          strategy: checkStrategy(strategy),
+          rollout: undefined,
+        };
         // First, so that a template which is not JSON is refused in the store's own words.
         tx.put(fleets, name, after);
         // Compared as it is stored, which is without the fields that are undefined.

@@ -104,7 +104,13 @@ export interface RolloutRecord extends RolloutStatus {
   /** It holds only while the fleet has this generation. */
   readonly generation: number;
   /** What the fleet had before the update. */
-  readonly previous: { readonly generation: number; readonly template?: unknown };
+  readonly previous: {
+    readonly generation: number;
+    /** It is dropped by a rollback, which makes it the fleet's own again. */
+    readonly template?: unknown;
+    /** Earlier generations that had the same template, because of rollbacks. */
+    readonly alike?: readonly number[];
+  };
   /** Servers up to this serial number belong to a round that has been counted as failed. */
   readonly countedUpTo?: number;
 }

@@ -3,6 +3,10 @@ import type { FleetRecord, RolloutRecord } from "./records.js";
 
 /** An update has failed after this many rounds of its servers have failed in a row. */
 const FAILED_ROUNDS = 3;
+/** Servers are kept through this many rollbacks in a row. */
+const KEPT_GENERATIONS = 100;
+/** A transaction holds 1 MiB, of which a failing server's record needs a part. */
+const MOST_BYTES = 900_000;
 
 /** What the fleet makes new servers from, and which of its ready servers it keeps. */
 export interface Target {
@@ -30,8 +34,15 @@ export function targetOf(fleet: FleetRecord): Target {
   const { generation, template } = fleet;
   const rollout = rolloutOf(fleet);
   if (rollout?.state === "paused") return { ...rollout.previous, keeps: () => true };
-  const restored = rollout?.state === "rolled-back" ? rollout.previous.generation : undefined;
-  return { generation, template, keeps: (each) => each === generation || each === restored };
+  const restored = restoredBy(rollout);
+  return { generation, template, keeps: (each) => each === generation || restored.includes(each) };
+}
+
+/** The earlier generations whose template a rollback has restored, latest first. */
+function restoredBy(rollout: RolloutRecord | undefined): number[] {
+  if (rollout?.state !== "rolled-back") return [];
+  const { generation, alike = [] } = rollout.previous;
+  return [generation, ...alike].slice(0, KEPT_GENERATIONS);
 }
 
 /** The fleet after `update`. The same template again restarts an update that has not ended. */
@@ -45,9 +56,14 @@ export function withTemplate(fleet: FleetRecord, template: unknown): FleetRecord
   const previous = unfinished?.previous ?? {
     generation: fleet.generation,
     template: fleet.template,
+    alike: restoredBy(rollout),
   };
   const started: RolloutRecord = { state: "rolling", generation, previous, failures: 0 };
-  return { ...fleet, template, generation, rollout: started };
+  const after = { ...fleet, template, generation, rollout: started };
+  // An update that needs no way back must not be refused for the size of one.
+  const isFollowed =
+    fleet.strategy.onFailure !== undefined || Buffer.byteLength(JSON.stringify(after)) < MOST_BYTES;
+  return isFollowed ? after : { ...after, rollout: undefined };
 }
 
 /** The fleet after one more round has failed. `countedUpTo` is the last serial number given out. */
@@ -65,8 +81,8 @@ export function withFailedRound(
   }
   // The generation rises even now, so that no number ever stands for two templates.
   const generation = fleet.generation + 1;
-  const { template } = rollout.previous;
-  const rolledBack: RolloutRecord = { ...rollout, generation, state: "rolled-back" };
+  const { template, ...previous } = rollout.previous;
+  const rolledBack: RolloutRecord = { ...rollout, previous, generation, state: "rolled-back" };
   return { ...fleet, template, generation, rollout: rolledBack };
 }
 

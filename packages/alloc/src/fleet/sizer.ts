@@ -18,7 +18,10 @@ export class Sizer {
   readonly #books: Books;
   readonly #roster: Roster;
   #failures = 0;
+  #exits = 0;
   #pausedUntil = -Infinity;
+  /** The latest generation of which a server has been allocated and then released. */
+  #served = 0;
 
   constructor(ctx: ActorContext, settings: Settings, books: Books, roster: Roster) {
     this.#ctx = ctx;
@@ -29,12 +32,19 @@ export class Sizer {
 
   /** Hears how a `create` went. Servers that fail together count as one failure. */
   noteCreate(succeeded: boolean): void {
-    const { clock, random } = this.#ctx;
-    const { minMs, maxMs } = this.#settings.backoff;
-    if (succeeded) this.#failures = 0;
-    if (succeeded || clock.monotonic() < this.#pausedUntil) return;
-    const fullMs = Math.min(maxMs, minMs * 2 ** this.#failures++);
-    this.#pausedUntil = clock.monotonic() + fullMs * (1 - random() / 2);
+    this.#failures = succeeded ? 0 : this.#backOff(this.#failures);
+  }
+
+  /**
+   * Hears whether a server that was about to be handed out had exited. Those are counted apart from
+   * creates, each of which may succeed.
+   */
+  noteExit(hasExited: boolean): void {
+    this.#exits = hasExited ? this.#backOff(this.#exits) : 0;
+  }
+
+  noteServed(generation: number): void {
+    this.#served = Math.max(this.#served, generation);
   }
 
   /** Takes one step. Its own writes bring about the next. `waiting` counts requests that wait. */
@@ -45,8 +55,10 @@ export class Sizer {
     const target = targetOf(fleet);
     const counts = this.#counts(target, waiting());
     const { create, retireSpare, retireOld } = nextStep(fleet, counts);
-    const hasRolledOut =
-      activeRollout(fleet, fleet.generation) && counts.oldReady === 0 && this.#anyProven(target);
+    // With no spare servers and short jobs, no server lasts until its first check.
+    const hasServed = counts.ready === 0 && this.#served === fleet.generation;
+    const works = hasServed || this.#anyProven(target);
+    const hasRolledOut = activeRollout(fleet, fleet.generation) && counts.oldReady === 0 && works;
     const pausedMs = this.#pausedUntil - this.#ctx.clock.monotonic();
     const room = pausedMs > 0 ? 0 : concurrency - this.#roster.count("starting");
     await Promise.all([
@@ -55,6 +67,16 @@ export class Sizer {
       hasRolledOut && this.#endRollout(fleet.generation),
     ]);
     return create > 0 && pausedMs > 0 ? { againAfterMs: pausedMs } : {};
+  }
+
+  /** Pauses creates, unless they are paused already, and gives the new count of failures. */
+  #backOff(failures: number): number {
+    const { clock, random } = this.#ctx;
+    const { minMs, maxMs } = this.#settings.backoff;
+    if (clock.monotonic() < this.#pausedUntil) return failures;
+    const fullMs = Math.min(maxMs, minMs * 2 ** failures);
+    this.#pausedUntil = clock.monotonic() + fullMs * (1 - random() / 2);
+    return failures + 1;
   }
 
   #counts({ generation, keeps }: Target, waiting: number): Counts {
