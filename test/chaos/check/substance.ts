@@ -16,8 +16,12 @@ const REQUIRED: readonly Kind[] = [
 ];
 /** One of each is required in this time. A healthy run does tens of times as many. */
 const ONE_IN_MS = 15_000;
-/** A shorter run may meet no undisturbed stop, or no poison job beside another, by chance. */
+/** Faults wait for each other, and a deploy on a busy machine takes tens of seconds. */
+const ONE_FAULT_IN_MS = 60_000;
+/** A shorter run may meet no undisturbed stop by chance. */
 const EVERY_CASE_IN_MS = 500_000;
+/** Even a long run may put no job beside a poison job, so only the simulator insists on those. */
+const COMMON_CASES = CASES.filter((name) => !name.endsWith("beside a poison job"));
 
 /** How much there was to check, besides the operations. */
 export function observations(history: History): Record<string, number> {
@@ -41,14 +45,16 @@ export function* checkSubstance(history: History): Iterable<string> {
   const [began, ended] = history.events("phase").map(({ at }) => at);
   if (began === undefined || ended === undefined)
     return yield "The faults did not run their course.";
-  const least = Math.max(1, Math.floor((ended - began) / ONE_IN_MS));
+  const oneIn = (ms: number): number => Math.max(1, Math.floor((ended - began) / ms));
+  const least = oneIn(ONE_IN_MS);
   const counts = { ...observations(history), faults: history.events("fault").length };
   for (const [name, count] of Object.entries(counts)) {
-    if (count < least) yield `Only ${count} ${name}, where ${least} are required.`;
+    const required = name === "faults" ? oneIn(ONE_FAULT_IN_MS) : least;
+    if (count < required) yield `Only ${count} ${name}, where ${required} are required.`;
   }
   if (ended - began >= EVERY_CASE_IN_MS) {
     const { cases } = judgeLongWork(history);
-    for (const name of CASES) if (cases[name] === 0) yield `There were no ${name}.`;
+    for (const name of COMMON_CASES) if (cases[name] === 0) yield `There were no ${name}.`;
   }
   for (const kind of REQUIRED) {
     const { length } = history
