@@ -226,3 +226,29 @@ test("the sweep removes abandoned claims and old tombstones, and nothing in use"
   await expect.poll(claimsAfterSweep).toEqual([`kept.lk.port-${kept.port}-${kept.pid}`]);
   expect(readdirSync(tombstones)).toEqual(["new.lk.term"]);
 });
+
+test("an entry that a power cut left empty holds up nothing, and can be destroyed", async () => {
+  const { driver, entryPath } = site();
+  await driver().create(callOf("a"));
+  writeFileSync(entryPath("b"), "");
+  await driver().create(callOf("c"));
+  await driver().destroy(callOf("b"));
+  expect(new Set(await driver().list?.(callOf("")))).toEqual(new Set(["a", "c"]));
+});
+
+test("a command with = in its path runs, beside a variable that a shell would drop", async () => {
+  const { driver, launched } = site();
+  const command = scratchFile("v=1");
+  writeFileSync(command, '#!/bin/sh\nexec sh "$@"\n', { mode: 0o755 });
+  await driver({ command }).create(callOf("a", { template: { env: { "log.level": "1" } } }));
+  await expect.poll(launched).toEqual(["a"]);
+});
+
+test("a server is stopped even if its destruction cannot be noted", async () => {
+  const { directory, driver } = site();
+  const made = await driver().create(callOf("a"));
+  writeFileSync(join(directory, "destroyed.lk"), "");
+  await expect(driver().destroy(callOf("a", { term: 2 }))).rejects.toThrow("destroyed.lk");
+  rmSync(join(directory, "destroyed.lk"));
+  expect(driver().hasExited?.({ id: "a", details: made!.details! })).toBe(true);
+});

@@ -104,12 +104,22 @@ export function processDriver(
     },
     async destroy({ id, fleet, term, signal }) {
       if (isAnotherFleets(files.read(id)?.fleet, fleet)) return;
-      // A launch writes the entry and then reads the tombstone. This does the reverse, so at least
-      // one of the two sees the other.
-      files.writeTombstone(id, term);
-      const entry = files.read(id);
-      if (entry !== undefined && isRunning(entry)) await terminate(entry, killAfterMs, signal);
-      files.remove(id, entry);
+      const stop = async (): Promise<Entry | undefined> => {
+        const entry = files.read(id);
+        if (entry !== undefined && isRunning(entry)) await terminate(entry, killAfterMs, signal);
+        return entry;
+      };
+      try {
+        // A launch writes the entry and then reads the tombstone. This does the reverse, so at
+        // least one of the two sees the other.
+        files.writeTombstone(id, term);
+      } catch {
+        // The server's own log may be what has filled the disk. Only the entry has to stay.
+        await stop();
+        files.remove(id, undefined);
+        files.writeTombstone(id, term);
+      }
+      files.remove(id, await stop());
     },
     async list(call) {
       dropAbandonedClaims(files);

@@ -38,7 +38,12 @@ export class Files {
 
   read(id: string): Entry | undefined {
     const text = readIfPresent(this.#path(id, "json"));
-    return text === undefined ? undefined : (JSON.parse(text) as Entry);
+    try {
+      return text === undefined ? undefined : (JSON.parse(text) as Entry);
+    } catch {
+      // Entries appear whole, so this one was cut short by a loss of power, as its server was.
+      return { pid: 0, startedAt: "never", host: "", port: 0 };
+    }
   }
 
   /** The ids that have an entry, and every claim. */

@@ -27,7 +27,7 @@ export interface Gate extends Disposable {
 /** Starts a process that waits to run the program. It throws if the command cannot be run. */
 export async function startGate({ command, args, env }: Program, logPath: string): Promise<Gate> {
   checkExecutable(command, env["PATH"]);
-  const argv = ["-c", SCRIPT, logPath, ...restoreDroppedVariables(env), command, ...args];
+  const argv = ["-c", SCRIPT, logPath, ...restoreDroppedVariables(env, command), command, ...args];
   const child = spawn("/bin/sh", argv, {
     env,
     detached: true,
@@ -53,11 +53,14 @@ export async function startGate({ command, args, env }: Program, logPath: string
 }
 
 /** Some shells drop a variable with a name such as `log.level`, so `env` sets those again. */
-function restoreDroppedVariables(env: Program["env"]): string[] {
+function restoreDroppedVariables(env: Program["env"], command: string): string[] {
   const settings = Object.entries(env)
     .filter(([name, value]) => value !== undefined && !/^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `${name}=${value}`);
-  return settings.length === 0 ? [] : ["/usr/bin/env", "--", ...settings];
+  if (settings.length === 0) return [];
+  // `env` would take such a command for one more setting, and run its first argument instead.
+  const runner = command.includes("=") ? ["/usr/bin/nice", "-n", "0", "--"] : [];
+  return ["/usr/bin/env", "--", ...settings, ...runner];
 }
 
 /** Throws the system's own error, such as `ENOENT`, where the shell would only print one. */
