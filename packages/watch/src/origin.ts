@@ -3,11 +3,7 @@ import { fileURLToPath } from "node:url";
 const FRAMES = 40;
 /** The frames of Node and of V8's built-ins, and those that only await the running code. */
 const FOREIGN_FRAME = /[( ]node:|<anonymous>\)|^at async /;
-const PACKAGE_FILE = /(actors|alloc|broker|server|store|watch)\/(dist|src)\//.source;
-/** The folder that holds this package, and in a checkout all the others, as a URL and a path. */
-const HOME = new URL("../../", import.meta.url);
-const HOMES = ["@lk/", HOME.href, fileURLToPath(HOME).replaceAll("\\", "/")];
-const AT_PACKAGE = new RegExp(`^${PACKAGE_FILE}`);
+const AT_PACKAGE = /^(actors|alloc|broker|server|store|watch)\/(dist|src)\//;
 
 /** The present stack, to be read by {@link framesOf} later if at all. */
 export function captureOrigin(): Error {
@@ -27,10 +23,19 @@ export function framesOf(origin: Error | undefined): string[] {
 /** Whether a frame is outside lk's own packages. */
 export function isUsersFrame(frame: string): boolean {
   const text = frame.replaceAll("\\", "/");
-  return !HOMES.some((home) =>
+  return !homes().some((home) =>
     text
       .split(home)
       .slice(1)
       .some((rest) => AT_PACKAGE.test(rest)),
   );
+}
+
+/** What comes before a package's name in a frame: in an installation, and in a checkout. */
+function homes(): string[] {
+  // A CommonJS bundle has no URL.
+  const url: string | undefined = import.meta.url;
+  if (!url?.startsWith("file:")) return ["@lk/"];
+  const home = new URL("../../", url);
+  return ["@lk/", home.href, fileURLToPath(home).replaceAll("\\", "/")];
 }
