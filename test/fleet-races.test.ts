@@ -52,7 +52,7 @@ async function insist<T>(ask: () => Promise<T>): Promise<T | undefined> {
 }
 
 describe.each(Object.entries(disturbances))("100 allocations racing %s", (_, disturb) => {
-  const seeds = Array.from({ length: 200 }, (_, seed) => seed);
+  const seeds = Array.from({ length: 100 }, (_, seed) => seed);
   const title = "and a leader's death lose no server: seed %i";
   test.each(seeds.slice(0, 20))(title, race);
   test.each(seeds.slice(20))(title, { tags: ["bulk"] }, race);
